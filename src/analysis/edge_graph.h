@@ -1,0 +1,38 @@
+#pragma once
+
+// Totals for the sources that record only who ran and who called whom, such as callgrind and gprof.
+
+#include <vector>
+
+#include "analysis/cost.h"
+
+namespace dwell {
+
+class EdgeGraph {
+ public:
+  explicit EdgeGraph(const Profile& profile, const Selection& selection = {});
+
+  int64_t total(FunctionId function) const { return totals_[function]; }
+  // The cost below profile.edges[index]. Where the source gives none, the callee's is split by the number of calls.
+  int64_t weight(size_t index) const { return weights_[index]; }
+  // Whether the edge leads back to a function that is being run, in a walk from the roots. The others form no cycle.
+  bool closes_cycle(size_t index) const { return finished_[callers_[index]] <= finished_[callees_[index]]; }
+
+ private:
+  using EdgeLists = std::vector<std::vector<uint32_t>>;
+
+  std::vector<FunctionId> callees_first(const EdgeLists& outgoing, const EdgeLists& incoming);
+  std::vector<std::vector<FunctionId>> find_cycles(const std::vector<FunctionId>& order, const EdgeLists& incoming);
+
+  std::vector<FunctionId> callers_;  // By edge, like the next two.
+  std::vector<FunctionId> callees_;
+  std::vector<int64_t> weights_;
+  std::vector<int64_t> totals_;  // By function, like the next two.
+  std::vector<uint32_t> finished_;
+  std::vector<uint32_t> cycle_of_;
+};
+
+// Whether some of the profile's totals rest on the guess that all calls to a function cost the same.
+bool splits_by_calls(const Profile& profile);
+
+}  // namespace dwell
