@@ -1,0 +1,173 @@
+#include "unwind/unwinder.h"
+
+#include <algorithm>
+
+namespace dwell::unwind {
+namespace {
+
+// The stack pointer falls where a walk crosses to another stack, and where bad tables lead it in a circle.
+// This is Brent's method, applied to those falls.
+class CycleDetector {
+ public:
+  bool repeats(const Frame& frame) {
+    if (frame.pc == pc_ && frame.sp == sp_) return true;
+    if (std::has_single_bit(++count_)) {
+      pc_ = frame.pc;
+      sp_ = frame.sp;
+    }
+    return false;
+  }
+
+ private:
+  uint64_t pc_ = 0;
+  uint64_t sp_ = 0;
+  uint64_t count_ = 0;
+};
+
+}  // namespace
+
+bool Unwinder::follows_call(uint64_t pc) {
+  uint64_t preceding = 0;
+  const Code* code = target_.code.find(pc - 1);
+  if (code != nullptr && code->text.contains(pc - sizeof preceding, sizeof preceding)) {
+    std::memcpy(&preceding, code->text.at(pc - sizeof preceding), sizeof preceding);
+  } else if (!target_.memory.read(pc - sizeof preceding, preceding)) {
+    return false;
+  }
+  return ends_with_call(target_.architecture, preceding);
+}
+
+// Fails only for a pc that is no code at all.
+inline std::optional<StopReason> Unwinder::find_rule(Frame& frame) {
+  const Site site = frame.site();
+  frame.identity = 0;
+  if (rules_.find(site.address, frame.rule)) [[likely]]
+    return std::nullopt;
+
+  const Code* code = target_.code.find(site.address);
+  if (code == nullptr && frame.arrival != Arrival::kInterrupted && !follows_call(frame.pc)) {
+    return StopReason::kUnknownCode;
+  }
+  // Code in no file may be replaced at any time, so it gets an identity that never matches, and is not cached.
+  frame.identity = code != nullptr ? code->identity : UINT32_MAX;
+  const uint64_t key = site.address ^ uint64_t { frame.identity } << 32;
+  if (code != nullptr && frame.identity != 0 && rules_.find(key, frame.rule)) return std::nullopt;
+  Row row;
+  frame.rule = find_row(target_.architecture, code, site, row) ? compact(target_.architecture, row) : Rule{};
+  if (code != nullptr) rules_.store(key, frame.rule);
+  return std::nullopt;
+}
+
+// A guess must lead up the stack, to a place that could have been returned to.
+bool Unwinder::is_plausible(const Frame& frame, const Frame& caller) {
+  if (caller.sp < frame.sp || caller.sp % 8 != 0) return false;
+  if (follows_call(caller.pc)) return true;
+  const Code* code = target_.code.find(caller.pc);
+  if (code == nullptr) return false;
+  Row row;
+  return code->keeps_frame_pointers ||
+         (find_row(target_.architecture, code, caller.site(), row) && row.caller == Arrival::kInterrupted);
+}
+
+inline std::optional<StopReason> Unwinder::step(const Frame& frame, std::span<const Frame> callees,
+                                                const Registers* leaf, Frame& caller) {
+  const Rule rule = frame.rule;
+  std::optional<StopReason> stop;
+  if (rule.kind <= Rule::kFromFp) [[likely]] {
+    if (rule.kind == Rule::kFromFp && frame.fp == kUnknownFp) return StopReason::kMissingRegister;
+    caller.sp = (rule.kind == Rule::kFromSp ? frame.sp : frame.fp) + rule.cfa_offset;
+    caller.fp = frame.fp;
+    caller.arrival = rule.caller;
+    if (!target_.memory.read(caller.sp - 8 * rule.return_slot, caller.pc) ||
+        (rule.fp_slot != 0 && !target_.memory.read(caller.sp - 8 * rule.fp_slot, caller.fp))) {
+      stop = StopReason::kUnreadableStack;
+    }
+    caller.pc &= target_.architecture.address_mask;
+  } else if (rule.kind == Rule::kRoot) {
+    return StopReason::kRoot;
+  } else {
+    stop = step_by_row(target_, frame, callees, leaf, caller);
+  }
+  if (rule.guessed == 0 || (!stop && is_plausible(frame, caller))) [[likely]]
+    return stop;
+
+  const Code* code = target_.code.find(frame.site().address);
+  if (code == nullptr) return StopReason::kUnknownCode;
+  return code->keeps_frame_pointers && frame.fp == 0 ? StopReason::kRoot : StopReason::kNoUnwindInfo;
+}
+
+// Whether stepping from a kept frame would still give its kept caller.
+inline bool Unwinder::still_holds(const Frame& frame, const Frame& caller) {
+  if (frame.identity != 0) [[unlikely]] {
+    const Code* code = target_.code.find(frame.site().address);
+    if (code == nullptr || code->identity != frame.identity) return false;
+  }
+  const Rule rule = frame.rule;
+  if (rule.kind > Rule::kFromFp) [[unlikely]] {
+    Frame again = {};
+    return !step_by_row(target_, frame, {}, nullptr, again) && again.pc == caller.pc && again.sp == caller.sp &&
+           (again.fp == caller.fp || !caller.needs_fp);
+  }
+  uint64_t word = 0;
+  if (!target_.memory.read(caller.sp - 8 * rule.return_slot, word)) return false;
+  if ((word & target_.architecture.address_mask) != caller.pc) return false;
+  if (!caller.needs_fp || rule.fp_slot == 0) return true;
+  return target_.memory.read(caller.sp - 8 * rule.fp_slot, word) && word == caller.fp;
+}
+
+// On success, `kept_` counts the frames up to and with this one. A failure discards the frames that it disproves, so
+// that no slot is confirmed twice.
+inline bool Unwinder::joins_kept(const Frame& frame) {
+  const size_t index = kept_by_sp_[index_slot(frame.sp)];
+  if (index >= kept_) return false;
+  const Frame* const frames = storage_.data();
+  const Frame& old = frames[index];
+  if (old.sp != frame.sp || old.pc != frame.pc || old.arrival != frame.arrival) return false;
+  if (old.needs_fp && old.fp != frame.fp) return false;
+  for (size_t callee = index; callee > 0; --callee) {
+    if (!still_holds(frames[callee], frames[callee - 1])) {
+      kept_ = callee;
+      return false;
+    }
+  }
+  kept_ = index + 1;
+  return true;
+}
+
+Stack Unwinder::keep(size_t unchanged, std::span<Frame> fresh, StopReason stop) {
+  size_t count = unchanged;
+  for (size_t index = 0; index < fresh.size(); ++index) {
+    if (index > 0 && fresh[index - 1].arrival == Arrival::kFromJump) continue;
+    Frame& frame = storage_[count] = fresh[index];
+    const bool passes_fp_up = frame.rule.fp_slot == 0 && count > 0 && storage_[count - 1].needs_fp;
+    const bool uses_fp = frame.rule.kind == Rule::kFromFp || frame.rule.kind == Rule::kNeedsRow;
+    frame.needs_fp = uses_fp || passes_fp_up;
+    kept_by_sp_[index_slot(frame.sp)] = count++;
+  }
+  kept_ = stop == StopReason::kRoot ? count : 0;
+  return {storage_.first(count), unchanged, stop};
+}
+
+Stack Unwinder::walk(const Registers& registers) {
+  target_.memory.forget_window();
+  Frame frame = {
+      .pc = registers.pc & target_.architecture.address_mask, .fp = kUnknownFp, .arrival = Arrival::kInterrupted};
+  registers.get(target_.architecture.sp, frame.sp);
+  registers.get(target_.architecture.fp, frame.fp);
+
+  CycleDetector cycle;
+  for (size_t first = storage_.size();;) {
+    if (joins_kept(frame)) return keep(kept_, storage_.subspan(first), StopReason::kRoot);
+    if (first == 0) return keep(0, storage_, StopReason::kTooDeep);
+    if (const auto stop = find_rule(frame)) return keep(0, storage_.subspan(first), *stop);
+
+    storage_[--first] = frame;
+    kept_ = std::min(kept_, first);
+    const Frame& callee = storage_[first];
+    std::optional<StopReason> stop = step(callee, storage_.subspan(first + 1), &registers, frame);
+    if (!stop && frame.sp <= callee.sp && cycle.repeats(frame)) stop = StopReason::kBadUnwindInfo;
+    if (stop) return keep(0, storage_.subspan(first), *stop);
+  }
+}
+
+}  // namespace dwell::unwind
