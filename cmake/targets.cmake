@@ -37,3 +37,10 @@ function(dwell_library name)
   add_library(dwell_${name} STATIC ${sources})
   target_link_libraries(dwell_${name} PUBLIC dwell_options ${ARGN})
 endfunction()
+
+# For code that runs inside the profiled program: position-independent, hidden, and with no need of a C++ runtime.
+function(dwell_runs_inside target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics)
+endfunction()

@@ -9,8 +9,8 @@ namespace {
 class FrameView final : public ExpressionContext {
  public:
   FrameView(const Target& target, const Frame& frame, std::span<const Frame> callees, const Registers* leaf,
-            StopReason& failure, int nesting = 0)
-      : target_(target), frame_(frame), callees_(callees), leaf_(leaf), failure_(failure), nesting_(nesting) {}
+            RowStep& outcome, int nesting = 0)
+      : target_(target), frame_(frame), callees_(callees), leaf_(leaf), outcome_(outcome), nesting_(nesting) {}
 
   bool load_row() {
     const Code* code = target_.code.find(frame_.site().address);
@@ -53,7 +53,10 @@ class FrameView final : public ExpressionContext {
   std::optional<uint64_t> register_value(unsigned number) override {
     const Architecture& architecture = target_.architecture;
     if (number == architecture.sp) return frame_.sp;
-    if (number == architecture.fp) return frame_.fp != kUnknownFp ? std::optional(frame_.fp) : missing();
+    if (number == architecture.fp) {
+      outcome_.used_fp = true;
+      return frame_.fp != kUnknownFp ? std::optional(frame_.fp) : missing();
+    }
     if (architecture.cpu == Cpu::kX86_64 && number == x86_64::kRip) return frame_.pc;
     return number < kRegisterCount ? trace(number) : std::nullopt;
   }
@@ -61,7 +64,7 @@ class FrameView final : public ExpressionContext {
   std::optional<uint64_t> load(uint64_t address) override {
     uint64_t word = 0;
     if (target_.memory.read(address, word)) return word;
-    failure_ = StopReason::kUnreadableStack;
+    outcome_.stop = StopReason::kUnreadableStack;
     return std::nullopt;
   }
 
@@ -70,7 +73,7 @@ class FrameView final : public ExpressionContext {
     constexpr int kDeepestNesting = 4;
     if (nesting_ == kDeepestNesting) return std::nullopt;
     for (size_t index = 0; index < callees_.size(); ++index) {
-      FrameView callee(target_, callees_[index], callees_.subspan(index + 1), leaf_, failure_, nesting_ + 1);
+      FrameView callee(target_, callees_[index], callees_.subspan(index + 1), leaf_, outcome_, nesting_ + 1);
       if (!callee.load_row()) return std::nullopt;
       const RegisterRule& rule = callee.row().registers[number];
       if (rule.kind == RegisterRule::kSame) continue;
@@ -82,7 +85,7 @@ class FrameView final : public ExpressionContext {
   }
 
   std::optional<uint64_t> missing() {
-    failure_ = StopReason::kMissingRegister;
+    outcome_.stop = StopReason::kMissingRegister;
     return std::nullopt;
   }
 
@@ -94,7 +97,7 @@ class FrameView final : public ExpressionContext {
   const Frame& frame_;
   std::span<const Frame> callees_;
   const Registers* leaf_;
-  StopReason& failure_;
+  RowStep& outcome_;
   int nesting_;
   Bytes eh_frame_;
   Row row_;
@@ -102,13 +105,13 @@ class FrameView final : public ExpressionContext {
 
 }  // namespace
 
-std::optional<StopReason> step_by_row(const Target& target, const Frame& frame, std::span<const Frame> callees,
-                                      const Registers* leaf, Frame& caller) {
+RowStep step_by_row(const Target& target, const Frame& frame, std::span<const Frame> callees, const Registers* leaf,
+                    Frame& caller) {
   const Architecture& architecture = target.architecture;
-  StopReason failure = StopReason::kBadUnwindInfo;
-  FrameView view(target, frame, callees, leaf, failure);
+  RowStep outcome = {.stop = StopReason::kBadUnwindInfo};
+  FrameView view(target, frame, callees, leaf, outcome);
   const std::optional<uint64_t> cfa = view.load_row() ? view.cfa() : std::nullopt;
-  if (!cfa) return failure;
+  if (!cfa) return outcome;
 
   const Row& row = view.row();
   const auto restore = [&](unsigned number) { return view.restore(row.registers[number], number, *cfa); };
@@ -117,12 +120,13 @@ std::optional<StopReason> step_by_row(const Target& target, const Frame& frame, 
                                          : view.restore(row.interrupted_pc, 0, *cfa);
   const bool sp_is_cfa = row.registers[architecture.sp].kind == RegisterRule::kSame;
   const std::optional<uint64_t> sp = sp_is_cfa ? cfa : restore(architecture.sp);
-  if (!pc || !sp) return failure;
+  if (!pc || !sp) return outcome;
   caller.pc = *pc & architecture.address_mask;
   caller.sp = *sp;
-  caller.fp = restore(architecture.fp).value_or(kUnknownFp);
+  const bool keeps_fp = row.registers[architecture.fp].kind == RegisterRule::kSame;
+  caller.fp = keeps_fp ? frame.fp : restore(architecture.fp).value_or(kUnknownFp);
   caller.arrival = row.caller;
-  return std::nullopt;
+  return {.used_fp = outcome.used_fp};
 }
 
 }  // namespace dwell::unwind

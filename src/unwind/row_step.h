@@ -16,10 +16,15 @@ struct Target {
   Memory& memory;
 };
 
+struct RowStep {
+  std::optional<StopReason> stop;
+  bool used_fp = false;
+};
+
 // The slow way from a frame to its caller, by the whole row. Frames keep only pc, sp and fp, so any other register
 // is traced down through `callees` (nearest first) to where it was saved, or to `leaf`, which may be null.
 // Sets the caller's pc, sp, fp and arrival, or says why it could not.
-std::optional<StopReason> step_by_row(const Target& target, const Frame& frame, std::span<const Frame> callees,
-                                      const Registers* leaf, Frame& caller);
+RowStep step_by_row(const Target& target, const Frame& frame, std::span<const Frame> callees, const Registers* leaf,
+                    Frame& caller);
 
 }  // namespace dwell::unwind

@@ -16,12 +16,12 @@ Rule compact(const Architecture& architecture, const Row& row) {
   const RegisterRule& fp = row.registers[architecture.fp];
   if (return_address.kind == RegisterRule::kUndefined) return {.kind = Rule::kRoot};
 
-  Rule rule = {.cfa_offset = static_cast<uint32_t>(row.cfa.offset),
+  Rule rule = {.cfa_words = static_cast<uint16_t>(row.cfa.offset / 8),
                .return_slot = slot_of(return_address),
                .fp_slot = slot_of(fp),
                .caller = row.caller,
                .guessed = row.guessed};
-  const bool plain_cfa = row.cfa.kind == CfaRule::kRegister && row.cfa.offset > 0 &&
+  const bool plain_cfa = row.cfa.kind == CfaRule::kRegister && row.cfa.offset == 8 * rule.cfa_words &&
                          row.registers[architecture.sp].kind == RegisterRule::kSame;
   const bool plain_slots = rule.return_slot != 0 && (rule.fp_slot != 0 || fp.kind == RegisterRule::kSame);
   if (plain_cfa && plain_slots && row.cfa.base == architecture.sp) rule.kind = Rule::kFromSp;

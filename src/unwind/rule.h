@@ -18,13 +18,13 @@ struct Rule {
     kNeedsRow,
   };
 
-  uint32_t cfa_offset = 0;
+  uint16_t cfa_words = 0;
   // Distances below the CFA, in words.
-  uint8_t return_slot = 0;
+  uint16_t return_slot = 0;
   uint8_t fp_slot = 0;  // 0 if the frame pointer is unchanged.
   Kind kind = kNeedsRow;
-  Arrival caller : 2 = Arrival::kFromCall;
-  uint8_t guessed : 6 = 0;
+  Arrival caller = Arrival::kFromCall;
+  bool guessed = false;
 };
 
 Rule compact(const Architecture& architecture, const Row& row);

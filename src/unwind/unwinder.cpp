@@ -69,13 +69,14 @@ bool Unwinder::is_plausible(const Frame& frame, const Frame& caller) {
          (find_row(target_.architecture, code, caller.site(), row) && row.caller == Arrival::kInterrupted);
 }
 
-inline std::optional<StopReason> Unwinder::step(const Frame& frame, std::span<const Frame> callees,
-                                                const Registers* leaf, Frame& caller) {
+inline std::optional<StopReason> Unwinder::step(Frame& frame, std::span<const Frame> callees, const Registers* leaf,
+                                                Frame& caller) {
   const Rule rule = frame.rule;
   std::optional<StopReason> stop;
+  frame.needs_fp = rule.kind == Rule::kFromFp;
   if (rule.kind <= Rule::kFromFp) [[likely]] {
     if (rule.kind == Rule::kFromFp && frame.fp == kUnknownFp) return StopReason::kMissingRegister;
-    caller.sp = (rule.kind == Rule::kFromSp ? frame.sp : frame.fp) + rule.cfa_offset;
+    caller.sp = (rule.kind == Rule::kFromSp ? frame.sp : frame.fp) + 8 * rule.cfa_words;
     caller.fp = frame.fp;
     caller.arrival = rule.caller;
     if (!target_.memory.read(caller.sp - 8 * rule.return_slot, caller.pc) ||
@@ -86,9 +87,11 @@ inline std::optional<StopReason> Unwinder::step(const Frame& frame, std::span<co
   } else if (rule.kind == Rule::kRoot) {
     return StopReason::kRoot;
   } else {
-    stop = step_by_row(target_, frame, callees, leaf, caller);
+    const RowStep outcome = step_by_row(target_, frame, callees, leaf, caller);
+    stop = outcome.stop;
+    frame.needs_fp = outcome.used_fp;
   }
-  if (rule.guessed == 0 || (!stop && is_plausible(frame, caller))) [[likely]]
+  if (!rule.guessed || (!stop && is_plausible(frame, caller))) [[likely]]
     return stop;
 
   const Code* code = target_.code.find(frame.site().address);
@@ -105,7 +108,7 @@ inline bool Unwinder::still_holds(const Frame& frame, const Frame& caller) {
   const Rule rule = frame.rule;
   if (rule.kind > Rule::kFromFp) [[unlikely]] {
     Frame again = {};
-    return !step_by_row(target_, frame, {}, nullptr, again) && again.pc == caller.pc && again.sp == caller.sp &&
+    return !step_by_row(target_, frame, {}, nullptr, again).stop && again.pc == caller.pc && again.sp == caller.sp &&
            (again.fp == caller.fp || !caller.needs_fp);
   }
   uint64_t word = 0;
@@ -139,9 +142,7 @@ Stack Unwinder::keep(size_t unchanged, std::span<Frame> fresh, StopReason stop) 
   for (size_t index = 0; index < fresh.size(); ++index) {
     if (index > 0 && fresh[index - 1].arrival == Arrival::kFromJump) continue;
     Frame& frame = storage_[count] = fresh[index];
-    const bool passes_fp_up = frame.rule.fp_slot == 0 && count > 0 && storage_[count - 1].needs_fp;
-    const bool uses_fp = frame.rule.kind == Rule::kFromFp || frame.rule.kind == Rule::kNeedsRow;
-    frame.needs_fp = uses_fp || passes_fp_up;
+    frame.needs_fp |= frame.rule.fp_slot == 0 && count > 0 && storage_[count - 1].needs_fp;
     kept_by_sp_[index_slot(frame.sp)] = count++;
   }
   kept_ = stop == StopReason::kRoot ? count : 0;
@@ -163,7 +164,7 @@ Stack Unwinder::walk(const Registers& registers) {
 
     storage_[--first] = frame;
     kept_ = std::min(kept_, first);
-    const Frame& callee = storage_[first];
+    Frame& callee = storage_[first];
     std::optional<StopReason> stop = step(callee, storage_.subspan(first + 1), &registers, frame);
     if (!stop && frame.sp <= callee.sp && cycle.repeats(frame)) stop = StopReason::kBadUnwindInfo;
     if (stop) return keep(0, storage_.subspan(first), *stop);

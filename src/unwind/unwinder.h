@@ -37,8 +37,7 @@ class Unwinder {
   static constexpr size_t kIndexSize = 512;
 
   std::optional<StopReason> find_rule(Frame& frame);
-  std::optional<StopReason> step(const Frame& frame, std::span<const Frame> callees, const Registers* leaf,
-                                 Frame& caller);
+  std::optional<StopReason> step(Frame& frame, std::span<const Frame> callees, const Registers* leaf, Frame& caller);
   bool is_plausible(const Frame& frame, const Frame& caller);
   bool follows_call(uint64_t pc);
   bool joins_kept(const Frame& frame);

@@ -1,0 +1,2 @@
+dwell_library(wire)
+dwell_runs_inside(dwell_wire)
