@@ -21,14 +21,16 @@ std::optional<double> Arguments::number(const std::string& name, double least, d
   char* end = nullptr;
   const double value = std::strtod(given.c_str(), &end);
   if (given.empty() || *end != '\0' || std::isnan(value) || value < least || value > most) {
-    fail("{} takes a number from {} to {}, not '{}'", name, least, most, given);
+    throw UsageError(fmt::format("{} takes a number from {} to {}, not '{}'", name, least, most, given));
   }
   return value;
 }
 
 std::optional<long> Arguments::integer(const std::string& name, long least, long most) const {
   const std::optional<double> value = number(name, least, most);
-  if (value && *value != std::floor(*value)) fail("{} takes a whole number, not '{}'", name, text(name));
+  if (value && *value != std::floor(*value)) {
+    throw UsageError(fmt::format("{} takes a whole number, not '{}'", name, text(name)));
+  }
   return value;
 }
 

@@ -5,10 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+
 namespace dwell {
 
 inline constexpr int kExitNo = 1;
 inline constexpr int kExitBadInput = 2;
+
+// Ends any command with kExitBadInput, whatever its status for other failures.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
 
 enum class Arity { kOptional, kRequired, kAny, kAtLeastOne };
 
@@ -29,7 +37,7 @@ class Arguments {
   bool has(const std::string& name) const { return values_.contains(name); }
   std::vector<std::string> list(const std::string& name) const;
   std::string text(const std::string& name, const std::string& fallback = {}) const;
-  // Throws Error unless the value is a number within the bounds.
+  // Throws UsageError unless the value is a number within the bounds.
   std::optional<double> number(const std::string& name, double least, double most) const;
   std::optional<long> integer(const std::string& name, long least, long most) const;
 

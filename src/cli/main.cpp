@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::fputs("dwell: out of memory\n", stderr);
   } catch (const std::exception& error) {
+    if (dynamic_cast<const dwell::UsageError*>(&error) != nullptr) failure_status = dwell::kExitBadInput;
     std::fprintf(stderr, "dwell: %s\n", dwell::printable(error.what()).c_str());
   }
   return failure_status;

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <exception>
+#include <map>
+
+#include "base/descriptor.h"
+#include "formats/native_writer.h"
+#include "profile/profile.h"
+
+namespace dwell {
+
+// Where every sampler puts what it finds. It keeps the tables, and passes samples on to the file twice a second.
+// A failure to write is held back until finish(), so that it never disturbs the program.
+class Collector {
+ public:
+  // Throws Error if the file cannot be written at all.
+  Collector(Descriptor file, const std::string& path);
+
+  Profile& profile() { return profile_; }
+  // For Sample::time, from a reading of CLOCK_MONOTONIC.
+  int64_t elapsed(int64_t monotonic_ns) const { return std::max<int64_t>(0, monotonic_ns - started_ns_); }
+
+  ProcessId add_process(int64_t pid, std::string_view name);
+  ThreadId add_thread(ProcessId process, int64_t tid, std::string_view name);
+  // Holds the file open, from `open_path` if given, so that its names outlast a rebuild or its deletion.
+  ModuleId add_module(Module module, const std::string& open_path = {});
+  // The module for a process's code that is in no file.
+  ModuleId jit_module(int64_t pid);
+  void add_note(const std::string& note);
+
+  // The two after this do nothing in a mode that has set other metrics.
+  bool measures_time() const { return profile_.metrics.size() == 1 && profile_.unit() == Unit::kNanoseconds; }
+  void add_time(const Sample& sample, int64_t ns);
+  // Time that was measured outright, under one of dwell's labels.
+  void add_labelled_time(std::string_view label, ThreadId thread, int64_t ns);
+  int64_t time_added() const { return time_added_; }
+
+  bool is_flush_due() const;
+  void flush();
+  // Names the addresses and ends the file. Throws Error if any write has failed.
+  void finish();
+
+ private:
+  Profile profile_;
+  NativeWriter writer_;
+  std::exception_ptr write_failure_;
+  std::map<ModuleId, Descriptor> open_modules_;
+  int64_t started_ns_;
+  int64_t flushed_ns_;
+  int64_t time_added_ = 0;
+};
+
+}  // namespace dwell

@@ -1,0 +1,53 @@
+#include "record/linux/agent_link.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "agent/linux/entry/environment.h"
+#include "base/error.h"
+
+namespace dwell {
+namespace {
+
+std::string path_for_others(const Descriptor& file) {
+  return fmt::format("/proc/{}/fd/{}", std::filesystem::read_symlink("/proc/self").string(), file.get());
+}
+
+}  // namespace
+
+std::string support_file(const std::string& relative) {
+  const std::string path = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+  if (access(path.c_str(), R_OK) != 0) fail_errno("cannot read {}, which is part of dwell", path);
+  return path;
+}
+
+AgentLink::AgentLink(const std::string& library, const wire::Settings& settings)
+    : ring_file_(memfd_create("dwell", MFD_CLOEXEC)) {
+  if (!ring_file_ || fchmod(ring_file_.get(), 0600) != 0 || ftruncate(ring_file_.get(), sizeof(wire::Ring)) != 0) {
+    fail_errno("cannot make {} MB of shared memory", sizeof(wire::Ring) >> 20);
+  }
+  std::string library_path = library;
+  // LD_PRELOAD has no way to quote these.
+  if (library.find_first_of(" :$") != std::string::npos) {
+    library_file_ = open_for_reading(library);
+    library_path = path_for_others(library_file_);
+  }
+  const std::string ring_path = path_for_others(ring_file_);
+  const agent::AgentPaths paths = {library_path.c_str(), ring_path.c_str()};
+  environment_.resize(agent::words_to_add_agent(environ, paths));
+  agent::add_agent(environ, paths, environment_);
+
+  void* memory = mmap(nullptr, sizeof(wire::Ring), PROT_READ | PROT_WRITE, MAP_SHARED, ring_file_.get(), 0);
+  if (memory == MAP_FAILED) fail_errno("cannot map shared memory");
+  ring_ = static_cast<wire::Ring*>(memory);
+  ring_->settings = settings;
+}
+
+AgentLink::~AgentLink() {
+  ring_->closed = true;
+  munmap(ring_, sizeof(wire::Ring));
+}
+
+}  // namespace dwell

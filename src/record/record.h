@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+
+namespace dwell {
+
+inline constexpr int kExitRecordFailed = 125;
+inline constexpr int kExitCannotRun = 126;
+inline constexpr int kExitNotFound = 127;
+
+struct RecordOptions {
+  std::vector<std::string> command;
+  std::string output;  // Empty for PROGRAM.N.dwell.
+  std::string mode = "cpu";
+  std::optional<double> rate_hz;  // Without it, the rate starts high and settles at 1 kHz.
+  int repeat = 1;
+  // For --mode calls.
+  std::string only;
+  std::vector<std::string> libraries;
+  // For --mode instructions.
+  bool simulate_cache = false;
+};
+
+struct RecordResult {
+  std::string path;
+  int status = 0;  // The program's, as a shell gives it.
+};
+
+// The program could not be started.
+class LaunchError : public Error {
+ public:
+  LaunchError(const std::string& program, int error_number);
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+// Runs the program and saves its profile. Throws LaunchError, or Error for dwell's own failures.
+RecordResult record(const RecordOptions& options);
+
+}  // namespace dwell
