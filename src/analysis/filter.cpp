@@ -161,19 +161,14 @@ void hide_functions(Profile& profile, const std::vector<bool>& hidden) {
   std::erase_if(profile.edges, [&](const CallEdge& edge) { return hidden[edge.callee]; });
 }
 
-// A frame with no OCaml caller stays, as it has nothing to fold into.
 void fold_runtime(Profile& profile) {
-  const std::vector<RuntimeClass> classes = stack_classes(profile);
   const std::vector<FunctionKind> kinds = function_kinds(profile);
+  const std::vector<bool> foldable = foldable_runtime_frames(profile);
   const std::vector<StackNode> nodes = profile.take_stacks();
   std::vector<StackId> new_id(nodes.size());
-  std::vector<bool> under_ocaml(nodes.size());
   for (StackId node = 1; node < nodes.size(); ++node) {
     const auto [parent, location] = nodes[node];
-    const bool is_runtime = kinds[profile.locations()[location].function].kind == Kind::kRuntime ||
-                            (classes[node] != RuntimeClass::kOCamlCode && classes[node] != RuntimeClass::kCCode);
-    under_ocaml[node] = under_ocaml[parent] || (classes[node] == RuntimeClass::kOCamlCode && !is_runtime);
-    new_id[node] = is_runtime && under_ocaml[node] ? new_id[parent] : profile.add_frame(new_id[parent], location);
+    new_id[node] = foldable[node] ? new_id[parent] : profile.add_frame(new_id[parent], location);
   }
   for (Sample& sample : profile.samples) sample.stack = new_id[sample.stack];
   std::erase_if(profile.edges, [&](const CallEdge& edge) { return kinds[edge.callee].kind == Kind::kRuntime; });

@@ -79,9 +79,9 @@ std::vector<NameFacts> name_facts(const Profile& profile) {
   return facts;
 }
 
+// Whether what such a frame calls is of its class too. Below glue or the interpreter, C code is the user's.
 bool is_runtime_work(RuntimeClass runtime_class) {
-  return runtime_class != RuntimeClass::kOCamlCode && runtime_class != RuntimeClass::kCCode &&
-         runtime_class != RuntimeClass::kOutside && runtime_class != RuntimeClass::kGlue &&
+  return is_runtime_cost(runtime_class) && runtime_class != RuntimeClass::kGlue &&
          runtime_class != RuntimeClass::kInterpreter;
 }
 
@@ -129,6 +129,19 @@ std::vector<StackId> innermost_own_frames(const Profile& profile, const std::vec
 
 std::vector<RuntimeClass> stack_classes(const Profile& profile) {
   return classes_by_stack(profile, name_facts(profile));
+}
+
+std::vector<bool> foldable_runtime_frames(const Profile& profile) {
+  const std::vector<NameFacts> facts = name_facts(profile);
+  const std::vector<RuntimeClass> classes = classes_by_stack(profile, facts);
+  std::vector<bool> under_ocaml(classes.size());
+  std::vector<bool> foldable(classes.size());
+  for (StackId node = 1; node < classes.size(); ++node) {
+    const NameFacts& name = facts[profile.function_of(node)];
+    under_ocaml[node] = under_ocaml[profile.stacks()[node].parent] || name.is_ocaml;
+    foldable[node] = under_ocaml[node] && (name.is_helper || is_runtime_cost(classes[node]));
+  }
+  return foldable;
 }
 
 std::vector<FunctionKind> function_kinds(const Profile& profile) {

@@ -31,6 +31,9 @@ std::vector<FunctionKind> function_kinds(const Profile& profile);
 // For each stack, its innermost node whose function is of the kind kOwn, or kNone. Indexed by StackId.
 std::vector<StackId> innermost_own_frames(const Profile& profile, const std::vector<FunctionKind>& kinds);
 
+// Whether each stack node is the runtime's work below an OCaml caller, to which it can be charged.
+std::vector<bool> foldable_runtime_frames(const Profile& profile);
+
 // The class of each stack's cost, indexed by StackId: that of the innermost listed frame below the innermost OCaml one.
 std::vector<RuntimeClass> stack_classes(const Profile& profile);
 

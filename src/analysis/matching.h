@@ -15,7 +15,7 @@ inline constexpr size_t kNewMetric = 1;
 //
 // Functions match by name, whatever has become of their addresses, lines and build. Namesakes that cannot be told
 // apart across two builds (closures whose lines moved, unnamed code) are pooled, so nothing moves between them.
-// Where the two hold different numbers of runs, the new side is scaled to the old one's, and a note says so.
+// Where the two hold different numbers of runs, both are scaled to one run, and a note says so.
 //
 // Throws Error, naming the two paths, if the chosen metrics cannot be compared.
 Profile pair_profiles(const Profile& old_profile, const std::string& old_path, const Profile& new_profile,

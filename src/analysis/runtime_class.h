@@ -31,6 +31,12 @@ enum class RuntimeClass : uint8_t {
 
 inline constexpr size_t kRuntimeClassCount = static_cast<size_t>(RuntimeClass::kOutside) + 1;
 
+// Whether the class is work that the program's own code did not spell out.
+inline bool is_runtime_cost(RuntimeClass runtime_class) {
+  return runtime_class != RuntimeClass::kOCamlCode && runtime_class != RuntimeClass::kCCode &&
+         runtime_class != RuntimeClass::kOutside;
+}
+
 // "minor GC", "polymorphic compare" and so on.
 std::string_view describe(RuntimeClass runtime_class);
 

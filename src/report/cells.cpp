@@ -1,0 +1,68 @@
+#include "report/cells.h"
+
+#include <array>
+
+#include "base/text.h"
+#include "report/numbers.h"
+
+namespace dwell {
+namespace {
+
+Cell file_and_line(std::string_view path, uint32_t line) {
+  return {printable(base_name(path)) + (line == 0 ? "" : ":" + std::to_string(line)), Style::kDim};
+}
+
+}  // namespace
+
+Cell Cells::share(const Cost& part, const Cost& whole, Style style) {
+  return {format_share(dwell::share(part, whole)), part.weight == 0 ? Style::kDim : style};
+}
+
+Cell Cells::margin(const Cost& part, const Cost& whole) {
+  return {part.weight == 0 ? "" : format_margin(share_margin(part, whole)), Style::kDim};
+}
+
+Cell Cells::amount(double weight) const {
+  return {format_amount(weight, profile_.unit()), weight == 0 ? Style::kDim : Style::kPlain};
+}
+
+Cell Cells::calls(std::optional<uint64_t> count) { return {count ? format_count(*count) : ""}; }
+
+Cell Cells::per_call(const Cost& total, std::optional<uint64_t> count) const {
+  if (count.value_or(0) == 0 || total.weight == 0) return {};
+  return amount(static_cast<double>(total.weight) / *count);
+}
+
+Cell Cells::name(FunctionId function) const {
+  constexpr std::array kStyles = {Style::kPlain, Style::kCyan, Style::kMagenta, Style::kYellow};
+  return {printable(function_name(profile_, function)), kStyles[static_cast<size_t>(kinds_[function].kind)]};
+}
+
+Cell Cells::place(const Location& location) const {
+  if (location.file == kNone || location.line == 0) return source(location.function);
+  return file_and_line(profile_.files()[location.file], location.line);
+}
+
+Cell Cells::source(FunctionId function) const {
+  const Function& entry = profile_.functions()[function];
+  if (entry.file != kNone) return file_and_line(profile_.files()[entry.file], entry.line);
+  return file_and_line(profile_.modules()[entry.module].path, 0);
+}
+
+PathFrame Cells::frame(FunctionId function, bool folded) const {
+  Cell cell = name(function);
+  if (folded) cell.text += kFoldedMark;
+  return {std::move(cell.text), cell.style, kinds_[function].kind == Kind::kOwn};
+}
+
+Cell Cells::path(const std::vector<FunctionId>& functions, const std::vector<bool>& folded) const {
+  Cell cell;
+  for (size_t index = 0; index < functions.size(); ++index) {
+    const bool is_last = index + 1 == functions.size();
+    if (kinds_[functions[index]].is_startup && !(is_last && cell.path.empty())) continue;
+    cell.path.push_back(frame(functions[index], index < folded.size() && folded[index]));
+  }
+  return cell;
+}
+
+}  // namespace dwell
