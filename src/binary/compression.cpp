@@ -1,0 +1,67 @@
+#include "binary/compression.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/Compression.h>
+#include <lzma.h>
+
+#include "base/byte_reader.h"
+#include "binary/llvm_errors.h"
+
+namespace dwell {
+namespace {
+
+constexpr uint64_t kLargestSection = uint64_t{16} << 30;
+constexpr uint64_t kLargestMiniDebugInfo = 256 << 20;
+
+// The memory is not cleared, so a false size costs nothing.
+std::shared_ptr<uint8_t[]> room_for(uint64_t size) { return std::shared_ptr<uint8_t[]>(new uint8_t[size]); }
+
+SharedBytes unpacked(llvm::DebugCompressionType type, std::string_view packed, uint64_t size) {
+  namespace compression = llvm::compression;
+  if (size > kLargestSection) fail("a section unpacks to {} bytes, over the limit of 16 GiB", size);
+  const std::shared_ptr<uint8_t[]> room = room_for(size);
+  size_t written = size;
+  const auto input = llvm::arrayRefFromStringRef(packed);
+  llvm::Error error = type == llvm::DebugCompressionType::Zstd
+                          ? compression::zstd::decompress(input, room.get(), written)
+                          : compression::zlib::decompress(input, room.get(), written);
+  if (error) fail("it is damaged: {}", llvm::toString(std::move(error)));
+  return {{reinterpret_cast<const char*>(room.get()), written}, room};
+}
+
+}  // namespace
+
+SharedBytes debug_section(const Binary& binary, std::string_view name) {
+  if (const Section* section = binary.section(name)) {
+    if (!section->is_compressed) return binary.contents().part(section->bytes);
+    ByteReader reader(section->bytes);
+    const auto header = reader.read<llvm::ELF::Elf64_Chdr>();
+    const bool is_zstd = header.ch_type == llvm::ELF::ELFCOMPRESS_ZSTD;
+    return unpacked(is_zstd ? llvm::DebugCompressionType::Zstd : llvm::DebugCompressionType::Zlib,
+                    reader.bytes(reader.remaining()), header.ch_size);
+  }
+  // The older GNU form, which Go writes on macOS.
+  ByteReader reader(binary.section_bytes(std::string("z").append(name)));
+  if (reader.at_end() || reader.bytes(4) != "ZLIB") return {};
+  const auto size = reader.read_big_endian<uint64_t>();
+  return unpacked(llvm::DebugCompressionType::Zlib, reader.bytes(reader.remaining()), size);
+}
+
+bool has_dwarf(const Binary& binary) {
+  return !binary.section_bytes("debug_info").empty() || !binary.section_bytes("zdebug_info").empty();
+}
+
+SharedBytes unpack_xz(std::string_view packed) {
+  const std::shared_ptr<uint8_t[]> room = room_for(kLargestMiniDebugInfo);
+  uint64_t memory_limit = kLargestMiniDebugInfo;
+  size_t read = 0;
+  size_t written = 0;
+  if (lzma_stream_buffer_decode(&memory_limit, 0, nullptr, reinterpret_cast<const uint8_t*>(packed.data()), &read,
+                                packed.size(), room.get(), &written, kLargestMiniDebugInfo) != LZMA_OK) {
+    fail("its MiniDebugInfo is damaged, or over the limit of 256 MiB");
+  }
+  return {{reinterpret_cast<const char*>(room.get()), written}, room};
+}
+
+}  // namespace dwell

@@ -1,0 +1,1 @@
+dwell_library(symbolize PUBLIC dwell_binary dwell_profile)

@@ -1,0 +1,169 @@
+#include "symbolize/ocaml_frames.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "symbolize/ocaml_names.h"
+
+namespace dwell {
+namespace {
+
+// The longest scope that holds both: "A.b" for "A.b.c" and "A.b.(fun)".
+std::string_view common_scope(std::string_view first, std::string_view second) {
+  const auto ends_part = [](std::string_view scope, size_t at) { return at == scope.size() || scope[at] == '.'; };
+  size_t length = std::ranges::mismatch(first, second).in1 - first.begin();
+  while (length != 0 && !(ends_part(first, length) && ends_part(second, length))) --length;
+  return first.substr(0, length);
+}
+
+// `scope` up to its last part that is `function`, or nothing if it has no such part.
+std::optional<std::string> scope_through(const std::string& scope, const std::string& function) {
+  const size_t at = (scope + ".").rfind("." + function + ".");
+  if (at == std::string::npos) return std::nullopt;
+  return scope.substr(0, at + 1 + function.size());
+}
+
+bool is_within(const std::string& scope, const std::string& module) { return (scope + ".").starts_with(module + "."); }
+
+// Prefers the scope, which also has the submodules and functions around, unless it is of some other function.
+std::string reconcile(const OCamlSymbol& symbol, const std::string& scope) {
+  if (is_within(scope, symbol.module)) {
+    if (std::optional<std::string> name = scope_through(scope, symbol.function)) return *name;
+    // Functors, methods, lazy values and the bodies of functions with default arguments have symbols of their own.
+    const bool is_generated =
+        symbol.function == kOCamlClosure || symbol.function.ends_with("_inner") || scope.find('#') != std::string::npos;
+    if (is_generated && scope != symbol.module) return scope;
+  }
+  return symbol.module + "." + symbol.function;
+}
+
+}  // namespace
+
+uint64_t OCamlNamer::code_address(uint64_t address) const {
+  const Frametables::Site* allocation = tables_.allocation_with(address);
+  return allocation != nullptr ? allocation->return_address - 1 : address;
+}
+
+bool OCamlNamer::owns(const CodeExtent& extent) const {
+  if (extent.symbol) return !extent.is_stub && parse_ocaml_symbol(extent.symbol->name);
+  // OCaml code is contiguous, so a function with no sites of its own lies between those of others.
+  const auto& sites = tables_.sites();
+  return !sites.empty() && extent.range.end >= sites.front().return_address &&
+         extent.range.start < sites.back().return_address;
+}
+
+std::vector<OCamlPosition> OCamlNamer::own_positions(AddressRange function) const {
+  std::vector<OCamlPosition> own;
+  for (const Frametables::Site& site : tables_.sites_in(function)) {
+    const std::vector<OCamlPosition> chain = tables_.positions(site.debug_info);
+    if (!chain.empty() && chain.back().line != 0) own.push_back(chain.back());
+  }
+  return own;
+}
+
+uint32_t OCamlNamer::function(const CodeExtent& extent, const InlineChain& at_start, const std::string& fallback_name) {
+  const auto [known, is_new] = by_start_.try_emplace(extent.range.start);
+  if (!is_new) return known->second;
+
+  const std::vector<OCamlPosition> own = own_positions(extent.range);
+  Definition definition{.language = Language::kOCaml};
+  if (!at_start.empty() && at_start.back().file && !at_start.back().file->ends_with(".s")) {
+    definition.file = *at_start.back().file;
+    definition.line = at_start.back().line;
+  } else if (!own.empty()) {
+    const OCamlPosition& first = *std::ranges::min_element(own, {}, &OCamlPosition::line);
+    definition.file = first.file;
+    definition.line = first.line;
+  }
+  definition.name = name_of(extent, own, definition);
+  if (definition.name.empty()) definition.name = fallback_name;
+  if (extent.symbol) definition.origin = extent.symbol->name;
+  return known->second = code_.define(std::move(definition));
+}
+
+std::string OCamlNamer::name_of(const CodeExtent& extent, const std::vector<OCamlPosition>& own,
+                                const Definition& definition) {
+  std::string_view shared = own.empty() ? "" : own[0].scope;
+  for (const OCamlPosition& position : own) shared = common_scope(shared, position.scope);
+  const std::optional<OCamlSymbol> symbol = extent.symbol ? parse_ocaml_symbol(extent.symbol->name) : std::nullopt;
+  if (!symbol) {
+    if (shared.empty() || !tables_.is_entry(extent.range.start)) return ocaml_scope_name(shared);
+    return ocaml_scope_name(shared.substr(0, shared.find('.'))).append(".").append(kOCamlTopLevel);
+  }
+  if (!shared.empty()) return reconcile(*symbol, ocaml_scope_name(shared));
+
+  std::string around = symbol->function == kOCamlTopLevel ? "" : scope_around(definition.file, definition.line);
+  if (!is_within(around, symbol->module)) around = symbol->module;
+  if (symbol->function == kOCamlClosure && around.ends_with(kOCamlClosure)) return around;
+  return scope_through(around, symbol->function).value_or(around + "." + symbol->function);
+}
+
+// A function that neither calls nor allocates is inside whatever scope holds the sites on both sides of it.
+std::string OCamlNamer::scope_around(std::string_view file, uint32_t line) {
+  if (line == 0 || tables_.layout() < Frametables::Layout::k411) return "";
+  const auto& sites = sites_by_line();
+  // DWARF's path is the frametable's with folders in front.
+  for (size_t skip = 0; skip != std::string_view::npos; skip = file.find('/', skip + 1)) {
+    const std::string_view tail = file.substr(skip == 0 ? 0 : skip + 1);
+    const auto after = sites.lower_bound({tail, line});
+    if (after == sites.end() || after->first.first != tail) continue;
+    const bool is_on_line = after->first.second == line;
+    if (!is_on_line && (after == sites.begin() || std::prev(after)->first.first != tail)) return "";
+    const auto scope_of = [&](auto entry) { return tables_.positions(entry->second->debug_info).back().scope; };
+    return ocaml_scope_name(common_scope(scope_of(is_on_line ? after : std::prev(after)), scope_of(after)));
+  }
+  return "";
+}
+
+const std::map<OCamlNamer::SourceLine, const Frametables::Site*>& OCamlNamer::sites_by_line() {
+  if (sites_by_line_) return *sites_by_line_;
+  sites_by_line_.emplace();
+  for (const Frametables::Site& site : tables_.sites()) {
+    const std::vector<OCamlPosition> chain = tables_.positions(site.debug_info);
+    if (!chain.empty()) sites_by_line_->try_emplace({chain.back().file, chain.back().line}, &site);
+  }
+  return *sites_by_line_;
+}
+
+std::optional<uint32_t> OCamlNamer::inlined(const OCamlPosition& position) {
+  if (!position.scope.empty()) {
+    const auto [known, is_new] = by_scope_.try_emplace({position.scope, position.file});
+    if (is_new) {
+      known->second = code_.define({.name = ocaml_scope_name(position.scope),
+                                    .language = Language::kOCaml,
+                                    .file = std::string(position.file),
+                                    .is_copy = true});
+    }
+    return known->second;
+  }
+  // Before 4.11 there are no scopes, but the function's own copy has a site on the same line.
+  const auto site = sites_by_line().find({position.file, position.line});
+  if (site == sites_by_line().end()) return std::nullopt;
+  const std::optional<CodeExtent> extent = functions_.at(site->second->return_address - 1);
+  if (!extent || !extent->symbol) return std::nullopt;
+  return function(*extent, {}, std::string(extent->symbol->name));
+}
+
+std::vector<NamedFrame> OCamlNamer::chain(uint32_t function, uint64_t address, const InlineChain& debug) {
+  const std::span<const Frametables::Site> site = tables_.sites_in({address, address + 1});
+  const uint64_t debug_info = code_address(address) != address ? address : site.empty() ? 0 : site[0].debug_info;
+  const std::vector<OCamlPosition> positions = tables_.positions(debug_info);
+  const std::string own_file = code_.definitions[function].file;
+  if (positions.empty()) {
+    const bool has_line = !debug.empty() && debug.back().file && !debug.back().file->ends_with(".s");
+    return {has_line ? code_.frame(function, *debug.back().file, debug.back().line) : NamedFrame{function}};
+  }
+
+  // A frametable's paths are relative to where the compiler ran, and DWARF's are whole.
+  const auto full_path = [&](std::string_view file) {
+    return own_file.ends_with(std::string("/").append(file)) ? std::string_view(own_file) : file;
+  };
+  std::vector<NamedFrame> frames = {code_.frame(function, full_path(positions.back().file), positions.back().line)};
+  for (auto position = positions.rbegin() + 1; position != positions.rend(); ++position) {
+    if (const auto callee = inlined(*position))
+      frames.push_back(code_.frame(*callee, full_path(position->file), position->line));
+  }
+  return frames;
+}
+
+}  // namespace dwell
