@@ -5,5 +5,5 @@ find_package(Threads REQUIRED)
 # Static, as the shared library would add about 12 ms to every start.
 llvm_map_components_to_libnames(llvm_libraries DebugInfoDWARF Object Demangle MCDisassembler
   X86Disassembler X86Desc X86Info AArch64Disassembler AArch64Desc AArch64Info)
-dwell_library(binary PUBLIC dwell_base Threads::Threads PRIVATE ${llvm_libraries} LibLZMA::LibLZMA)
+dwell_library(binary PUBLIC dwell_base Threads::Threads PRIVATE dwell_unwind ${llvm_libraries} LibLZMA::LibLZMA)
 target_include_directories(dwell_binary SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
