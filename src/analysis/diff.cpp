@@ -14,6 +14,7 @@ namespace {
 // The chances of a false alarm that the whole, and all functions together, may take.
 constexpr double kWholeFalseAlarms = 0.003;
 constexpr double kFunctionFalseAlarms = 0.003;
+constexpr uint64_t kPlentyOfSamples = 100;
 constexpr double kMostOfAChange = 0.7;
 constexpr size_t kChangesWithPaths = 100;
 constexpr size_t kLongestChangePath = 200;
@@ -27,8 +28,13 @@ double deviations_for(double chance) {
   return low;
 }
 
-// The weight of the sample that a random unit of the cost lies in.
-double sample_weight(const Cost& cost) { return cost.weight == 0 ? 0 : cost.variance / cost.weight; }
+// The weight of the sample that a random unit of `part` lies in. A few samples say little, so the whole's then counts.
+double sample_weight(const Cost& part, const Cost& whole) {
+  const auto typical = [](const Cost& cost) { return cost.weight == 0 ? 0 : cost.variance / cost.weight; };
+  const bool measured_outright = part.weight != 0 && part.variance == 0;
+  return measured_outright || part.samples >= kPlentyOfSamples ? typical(part)
+                                                               : std::max(typical(part), typical(whole));
+}
 
 // The two sides' call trees, whose nodes have the same numbers.
 struct TreePair {
@@ -115,9 +121,8 @@ Change NoiseTest::judge(const Cost& before, const Cost& after, double deviations
   if (variance != 0) {
     // A side that saw few samples, or none, understates its own error. Had nothing changed, both would scatter around
     // one cost, by as much as their samples are heavy.
-    const double step_before = sample_weight(before.weight == 0 ? whole_before_ : before);
-    const double step_after = sample_weight(after.weight == 0 ? whole_after_ : after);
-    variance = std::max(variance, before.weight * step_after + after.weight * step_before);
+    variance = std::max(variance, before.weight * sample_weight(after, whole_after_) +
+                                      after.weight * sample_weight(before, whole_before_));
   }
   Change change = {before, after, kMarginDeviations * std::sqrt(variance)};
   change.beyond_noise = std::abs(static_cast<double>(change.delta())) > deviations * std::sqrt(variance);

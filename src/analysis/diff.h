@@ -23,6 +23,8 @@ class NoiseTest {
 
   Change of_whole() const;
   Change of_part(const Cost& before, const Cost& after) const;
+  // The standard deviations by which a part must change.
+  double part_deviations() const { return part_deviations_; }
 
  private:
   Change judge(const Cost& before, const Cost& after, double deviations) const;

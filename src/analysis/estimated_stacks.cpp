@@ -76,20 +76,14 @@ class StackEstimator {
     const std::vector<CallSite>& sites = sites_[function];
     const double span = piece.to - piece.from;
     const auto site_at = [&](double fraction) {
-      return std::ranges::lower_bound(sites, fraction * sites.back().reach, {}, &CallSite::reach);
+      return std::ranges::lower_bound(sites, std::min(fraction, 1.0) * sites.back().reach, {}, &CallSite::reach);
     };
-    if (weight <= smallest_) {
-      // Steps of the golden ratio deal the small pieces out evenly.
-      turns_[function] = std::fmod(turns_[function] + 0.6180339887498949, 1);
-      pending_.push_back({piece.from, piece.to, path_.size(), site_at(turns_[function])->location});
-      return;
-    }
     for (double done = 0; done < 1;) {
-      // Sites too small for a piece of their own share one, which goes to the site at its middle.
-      const auto last = site_at(std::min(done + smallest_ / weight / 2, 1.0));
-      const double next = last->reach / sites.back().reach;
+      // Sites too small for a piece of their own share one. Steps of the golden ratio deal such pieces out evenly.
+      const double next = weight <= smallest_ ? 1 : site_at(done + smallest_ / weight / 2)->reach / sites.back().reach;
+      turns_[function] = std::fmod(turns_[function] + 0.6180339887498949, 1);
       pending_.push_back({piece.from + done * span, next < 1 ? piece.from + next * span : piece.to, path_.size(),
-                          site_at((done + next) / 2)->location});
+                          site_at(std::lerp(done, next, turns_[function]))->location});
       done = next;
     }
   }

@@ -17,10 +17,15 @@ namespace {
 struct Stem {
   std::string_view text;
   bool had_position = false;  // A line or an address, which another build may change.
+  bool had_rank = false;      // A number among the namesakes that one profile happened to see.
 };
 
-bool is_number(std::string_view text, std::string_view digits = "0123456789") {
-  return !text.empty() && text.find_first_not_of(digits) == std::string_view::npos;
+// Removes `mark` and the number after it from the end of `name`, if they are there.
+bool remove_number(std::string_view& name, std::string_view mark, std::string_view digits = "0123456789") {
+  const size_t start = name.find_last_not_of(digits) + 1;
+  if (start == name.size() || !name.substr(0, start).ends_with(mark)) return false;
+  name = name.substr(0, start - mark.size());
+  return true;
 }
 
 // Where a C++ name's parameter list begins, or its size if it has none.
@@ -36,14 +41,16 @@ size_t parameters_start(std::string_view name) {
   return name.size();
 }
 
+// The whole form is name(parameters) (file):line#rank, or library+0x1a40.
 Stem stem_of(std::string_view name) {
-  const size_t offset = name.rfind("+0x");
-  if (offset != std::string_view::npos && is_number(name.substr(offset + 3), "0123456789abcdef")) {
-    return {name.substr(0, offset + 3), true};
+  if (std::string_view library = name; remove_number(library, "+0x", "0123456789abcdef")) {
+    return {name.substr(0, library.size() + 3), true};
   }
-  const size_t mark = name.find_last_of("@:");
-  if (mark != std::string_view::npos && is_number(name.substr(mark + 1))) return {name.substr(0, mark), true};
-  return {name.substr(0, parameters_start(name))};
+  const bool had_rank = remove_number(name, "#");
+  const bool had_line = remove_number(name, ":");
+  const size_t last_open = name.rfind('(');
+  if (name.ends_with(')') && name.substr(0, last_open).ends_with(' ')) name = name.substr(0, last_open - 1);
+  return {name.substr(0, parameters_start(name)), had_line, had_rank};
 }
 
 using Sides = std::array<const Profile*, 2>;
@@ -68,6 +75,7 @@ std::map<std::string_view, Namesakes> find_namesakes(const Sides& sides) {
       const Stem stem = stem_of(function.name);
       Namesakes& namesakes = by_stem[stem.text];
       namesakes.names[side].insert(function.name);
+      namesakes.may_have_moved |= stem.had_rank;
       namesakes.may_have_moved |=
           stem.had_position && !other_builds.contains(sides[side]->modules()[function.module].build_id);
     }
