@@ -22,8 +22,9 @@ constexpr size_t kLongestChangePath = 200;
 // How many standard deviations a normal variable exceeds with this chance.
 double deviations_for(double chance) {
   double low = 0;
-  for (double step = 8; step > 1e-4; step /= 2) {
-    if (std::erfc((low + step) / std::sqrt(2.0)) / 2 > chance) low += step;
+  for (int halvings = 0; halvings < 20; ++halvings) {
+    const double higher = low + std::ldexp(8, -halvings);
+    if (std::erfc(higher / std::sqrt(2.0)) / 2 > chance) low = higher;
   }
   return low;
 }

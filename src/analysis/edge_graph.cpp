@@ -4,15 +4,20 @@
 #include <utility>
 
 namespace dwell {
+namespace {
+
+void add_capped(int64_t& sum, int64_t more, int64_t cap) { sum += std::min(more, cap - sum); }
+
+}  // namespace
 
 // A depth-first postorder. It starts from the functions that nothing calls, so that cycles are cut where entered.
-std::vector<FunctionId> EdgeGraph::callees_first(const EdgeLists& outgoing, const EdgeLists& incoming) {
-  std::vector<FunctionId> starts(outgoing.size());
+EdgeGraph::Functions EdgeGraph::callees_first() {
+  Functions starts(outgoing_.size());
   for (FunctionId function = 0; function < starts.size(); ++function) starts[function] = function;
-  std::stable_partition(starts.begin(), starts.end(), [&](FunctionId function) { return incoming[function].empty(); });
+  std::stable_partition(starts.begin(), starts.end(), [&](FunctionId function) { return incoming_[function].empty(); });
 
-  std::vector<FunctionId> order;
-  std::vector<bool> seen(outgoing.size());
+  Functions order;
+  std::vector<bool> seen(outgoing_.size());
   std::vector<std::pair<FunctionId, size_t>> path;
   const auto enter = [&](FunctionId function) {
     if (!seen[function]) path.emplace_back(function, 0);
@@ -21,8 +26,8 @@ std::vector<FunctionId> EdgeGraph::callees_first(const EdgeLists& outgoing, cons
   for (const FunctionId start : starts) {
     for (enter(start); !path.empty();) {
       auto& [function, next_edge] = path.back();
-      if (next_edge < outgoing[function].size()) {
-        enter(callees_[outgoing[function][next_edge++]]);
+      if (next_edge < outgoing_[function].size()) {
+        enter(callees_[outgoing_[function][next_edge++]]);
       } else {
         finished_[function] = order.size();
         order.push_back(function);
@@ -34,17 +39,16 @@ std::vector<FunctionId> EdgeGraph::callees_first(const EdgeLists& outgoing, cons
 }
 
 // Kosaraju's strongly connected components, callers first. A function outside every cycle is one by itself.
-std::vector<std::vector<FunctionId>> EdgeGraph::find_cycles(const std::vector<FunctionId>& order,
-                                                            const EdgeLists& incoming) {
-  std::vector<std::vector<FunctionId>> cycles;
+std::vector<EdgeGraph::Functions> EdgeGraph::find_cycles(const Functions& order) {
+  std::vector<Functions> cycles;
   std::vector<bool> placed(order.size());
   for (size_t rank = order.size(); rank-- > 0;) {
     if (placed[order[rank]]) continue;
     placed[order[rank]] = true;
-    std::vector<FunctionId> members = {order[rank]};
+    Functions members = {order[rank]};
     for (size_t next = 0; next < members.size(); ++next) {
       cycle_of_[members[next]] = cycles.size();
-      for (const uint32_t edge : incoming[members[next]]) {
+      for (const uint32_t edge : incoming_[members[next]]) {
         if (!placed[callers_[edge]]) members.push_back(callers_[edge]);
         placed[callers_[edge]] = true;
       }
@@ -54,62 +58,73 @@ std::vector<std::vector<FunctionId>> EdgeGraph::find_cycles(const std::vector<Fu
   return cycles;
 }
 
+int64_t EdgeGraph::cycle_total(const Functions& members, int64_t whole) const {
+  int64_t total = 0;
+  for (const FunctionId member : members) {
+    add_capped(total, totals_[member], whole);
+    for (const uint32_t edge : outgoing_[member]) {
+      if (leaves_cycle(edge)) add_capped(total, weights_[edge], whole);
+    }
+  }
+  return total;
+}
+
+void EdgeGraph::split_by_calls(const Profile& profile, const Functions& members, int64_t cycle_total) {
+  std::vector<uint32_t> entries;
+  double calls = 0;
+  for (const FunctionId member : members) {
+    for (const uint32_t edge : incoming_[member]) {
+      if (!leaves_cycle(edge)) continue;
+      entries.push_back(edge);
+      calls += profile.edges[edge].calls;
+    }
+  }
+  for (const uint32_t edge : entries) {
+    if (!profile.edges[edge].inclusive.empty() || calls == 0) continue;
+    const double fraction = profile.edges[edge].calls / calls;
+    weights_[edge] = fraction >= 1 ? cycle_total : static_cast<int64_t>(fraction * cycle_total);
+  }
+}
+
+// Calls within a cycle count the same cost at every turn, so no member may exceed the cycle as a whole.
+void EdgeGraph::add_callees(const Functions& members, int64_t cycle_total) {
+  for (const FunctionId member : members) {
+    for (const uint32_t edge : outgoing_[member]) {
+      weights_[edge] = std::min(weights_[edge], cycle_total);
+      if (callees_[edge] != member) add_capped(totals_[member], weights_[edge], cycle_total);
+    }
+    int64_t entered = 0;
+    for (const uint32_t edge : incoming_[member]) {
+      if (leaves_cycle(edge)) add_capped(entered, weights_[edge], cycle_total);
+    }
+    totals_[member] = std::max(totals_[member], entered);
+  }
+}
+
 EdgeGraph::EdgeGraph(const Profile& profile, const Selection& selection)
-    : weights_(profile.edges.size()),
-      totals_(profile.functions().size()),
-      finished_(totals_.size()),
-      cycle_of_(totals_.size()) {
-  EdgeLists outgoing(totals_.size());
-  EdgeLists incoming(totals_.size());
+    : outgoing_(profile.functions().size()),
+      incoming_(outgoing_.size()),
+      totals_(outgoing_.size()),
+      finished_(outgoing_.size()),
+      cycle_of_(outgoing_.size()) {
   for (const CallEdge& edge : profile.edges) {
-    callers_.push_back(profile.locations()[edge.caller].function);
+    const FunctionId caller = profile.locations()[edge.caller].function;
+    outgoing_[caller].push_back(callers_.size());
+    incoming_[edge.callee].push_back(callers_.size());
+    callers_.push_back(caller);
     callees_.push_back(edge.callee);
-    outgoing[callers_.back()].push_back(callers_.size() - 1);
-    incoming[edge.callee].push_back(callers_.size() - 1);
+    weights_.push_back(edge.inclusive.empty() ? 0 : edge.inclusive[selection.metric.value_or(profile.metric)]);
   }
   int64_t whole = 0;
   for_each_cost(profile, selection, [&](const Sample& sample, const Cost& cost) {
     totals_[profile.function_of(sample.stack)] += cost.weight;
     whole += cost.weight;
   });
-  const auto add_capped = [](int64_t& sum, int64_t more, int64_t cap) { sum += std::min(more, cap - sum); };
-
-  const std::vector<std::vector<FunctionId>> cycles = find_cycles(callees_first(outgoing, incoming), incoming);
-  const auto crosses = [&](size_t edge) { return cycle_of_[callers_[edge]] != cycle_of_[callees_[edge]]; };
-  std::vector<int64_t> cycle_totals(cycles.size());
-  std::vector<double> entries(cycles.size());
-  for (size_t edge = 0; edge < callers_.size(); ++edge) {
-    if (crosses(edge)) entries[cycle_of_[callees_[edge]]] += profile.edges[edge].calls;
-  }
-  const auto edge_weight = [&](size_t index) {
-    const CallEdge& edge = profile.edges[index];
-    if (!edge.inclusive.empty()) return edge.inclusive[selection.metric.value_or(profile.metric)];
-    if (!crosses(index) || edge.calls == 0) return int64_t{0};
-    const int64_t callee_total = cycle_totals[cycle_of_[edge.callee]];
-    const double fraction = edge.calls / entries[cycle_of_[edge.callee]];
-    return fraction >= 1 ? callee_total : static_cast<int64_t>(fraction * callee_total);
-  };
-
-  // Calls within a cycle count the same cost at every turn, so no member may exceed the cycle as a whole.
+  const std::vector<Functions> cycles = find_cycles(callees_first());
   for (size_t cycle = cycles.size(); cycle-- > 0;) {
-    for (const FunctionId member : cycles[cycle]) {
-      add_capped(cycle_totals[cycle], totals_[member], whole);
-      for (const uint32_t edge : outgoing[member]) {
-        weights_[edge] = edge_weight(edge);
-        if (crosses(edge)) add_capped(cycle_totals[cycle], weights_[edge], whole);
-      }
-    }
-    for (const FunctionId member : cycles[cycle]) {
-      int64_t entered = 0;
-      for (const uint32_t edge : outgoing[member]) {
-        weights_[edge] = std::min(weights_[edge], cycle_totals[cycle]);
-        if (callees_[edge] != member) add_capped(totals_[member], weights_[edge], cycle_totals[cycle]);
-      }
-      for (const uint32_t edge : incoming[member]) {
-        if (crosses(edge) && cycles[cycle].size() > 1) add_capped(entered, edge_weight(edge), cycle_totals[cycle]);
-      }
-      totals_[member] = std::max(totals_[member], entered);
-    }
+    const int64_t total = cycle_total(cycles[cycle], whole);
+    split_by_calls(profile, cycles[cycle], total);
+    add_callees(cycles[cycle], total);
   }
 }
 

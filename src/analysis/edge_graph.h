@@ -19,15 +19,21 @@ class EdgeGraph {
   bool closes_cycle(size_t index) const { return finished_[callers_[index]] <= finished_[callees_[index]]; }
 
  private:
-  using EdgeLists = std::vector<std::vector<uint32_t>>;
+  using Functions = std::vector<FunctionId>;
 
-  std::vector<FunctionId> callees_first(const EdgeLists& outgoing, const EdgeLists& incoming);
-  std::vector<std::vector<FunctionId>> find_cycles(const std::vector<FunctionId>& order, const EdgeLists& incoming);
+  Functions callees_first();
+  std::vector<Functions> find_cycles(const Functions& order);
+  bool leaves_cycle(size_t edge) const { return cycle_of_[callers_[edge]] != cycle_of_[callees_[edge]]; }
+  int64_t cycle_total(const Functions& members, int64_t whole) const;
+  void add_callees(const Functions& members, int64_t cycle_total);
+  void split_by_calls(const Profile& profile, const Functions& members, int64_t cycle_total);
 
   std::vector<FunctionId> callers_;  // By edge, like the next two.
   std::vector<FunctionId> callees_;
   std::vector<int64_t> weights_;
-  std::vector<int64_t> totals_;  // By function, like the next two.
+  std::vector<std::vector<uint32_t>> outgoing_;  // By function, like the rest.
+  std::vector<std::vector<uint32_t>> incoming_;
+  std::vector<int64_t> totals_;
   std::vector<uint32_t> finished_;
   std::vector<uint32_t> cycle_of_;
 };

@@ -27,7 +27,7 @@ std::string describe_sampling(const Profile& profile, const Coverage& coverage) 
       (profile.unit() == Unit::kCount && sampled.samples == static_cast<uint64_t>(sampled.weight))) {
     return "";
   }
-  const std::string samples = ", " + format_counted(sampled.samples, "sample");
+  std::string samples = ", " + format_counted(sampled.samples, "sample");
   if (profile.unit() != Unit::kNanoseconds) return samples;
   const double rate = 1e9 * sampled.samples / sampled.weight;
   return fmt::format("{} at {} Hz", samples, format_amount(rate < 10 ? rate : std::round(rate), Unit::kCount));

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kNarrowestTerminal = 40;
 
-std::string_view environment(const char* name) {
+std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
@@ -74,7 +74,7 @@ Terminal Terminal::of(int fd) {
   if (ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col != 0) {
     terminal.width = size.ws_col;
     terminal.height = size.ws_row;
-  } else if (const long columns = std::atol(environment("COLUMNS").data()); columns > 0) {
+  } else if (const long columns = std::atol(environment("COLUMNS").c_str()); columns > 0) {
     terminal.width = columns;
   }
   terminal.width = std::clamp(terminal.width, kNarrowestTerminal, kUnlimited);

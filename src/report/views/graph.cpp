@@ -5,61 +5,83 @@
 #include "report/views.h"
 
 namespace dwell {
+namespace {
+
+class GraphTable {
+ public:
+  GraphTable(const View& view, const std::vector<FunctionCost>& costs, std::span<const FunctionId> functions)
+      : view_(view), costs_(costs), graph_(view.profile), indices_(costs.size()) {
+    for (size_t rank = 0; rank < functions.size(); ++rank) indices_[functions[rank]] = fmt::format("[{}]", rank + 1);
+    for (const FunctionId function : functions) {
+      if (function != functions.front()) table_.add_row({});
+      add_entry(function);
+    }
+  }
+
+  void print() const { table_.print(view_.screen); }
+
+ private:
+  void add_entry(FunctionId function) {
+    // The costliest caller stands next to the function, as the costliest callee does.
+    const std::span<const Call> callers = graph_.callers(function);
+    for (size_t rank = callers.size(); rank-- > 0;) {
+      if (callers[rank].caller != kNone || callers[rank].calls) add_call(callers[rank], callers[rank].caller);
+    }
+    const auto& [self, total, calls] = costs_[function];
+    Cell name = view_.cells.name(function);
+    name.style = Style::kBold;
+    add_row({indices_[function], Style::kBold}, total, view_.cells.amount(self.weight),
+            {Cells::calls(calls), view_.cells.per_call(total, calls), name});
+    for (const Call& call : graph_.callees(function)) {
+      if (call.callee != function) add_call(call, call.callee);
+    }
+  }
+
+  void add_call(const Call& call, FunctionId other) {
+    Cell calls = Cells::calls(call.calls);
+    if (call.calls) calls.text += "/" + format_count(costs_[call.callee].calls.value_or(0));
+    Cell name = other == kNone ? Cell{"[unknown caller]", Style::kDim} : view_.cells.name(other);
+    name.before = "    ";
+    if (!indices_[other].empty()) name.after = " " + indices_[other];
+    // A cost that counts once in each sample is not the sum of recursive calls' costs.
+    const bool is_recursive = call.caller == call.callee;
+    if (is_recursive) name.after = kFoldedMark;
+    add_row({}, call.total, {}, {calls, is_recursive ? Cell() : view_.cells.per_call(call.total, call.calls), name});
+  }
+
+  void add_row(const Cell& index, const Cost& total, const Cell& self, std::vector<Cell> rest) {
+    std::vector<Cell> costs = {Cells::share(total, view_.whole, index.style), Cells::margin(total, view_.whole),
+                               view_.cells.amount(total.weight), self};
+    if (view_.whole.weight == 0) costs.assign(costs.size(), {});
+    rest.insert(rest.begin(), costs.begin(), costs.end());
+    rest.insert(rest.begin(), index);
+    table_.add_row(std::move(rest));
+  }
+
+  const View& view_;
+  const std::vector<FunctionCost>& costs_;
+  CallGraph graph_;
+  std::vector<std::string> indices_;
+  Table table_{{{"Index"},
+                {"Total"},
+                {"", Fit::kMargin},
+                {"", Fit::kExtra},
+                {"Self", Fit::kExtra},
+                {"Calls"},
+                {"Per call", Fit::kExtra},
+                {"Function", Fit::kName}}};
+};
+
+}  // namespace
 
 void print_graph_view(const View& view) {
   const std::vector<FunctionCost> costs = function_costs(view.profile);
   const std::vector<FunctionId> functions = view.entries(costs, Order::kTotal);
   const size_t shown = view.rows_shown(functions.size());
-  const CallGraph graph(view.profile);
-  std::vector<std::string> indices(costs.size());
-  for (size_t rank = 0; rank < shown; ++rank) indices[functions[rank]] = fmt::format("[{}]", rank + 1);
-
-  Table table({{"Index", Fit::kExtra},
-               {"Total"},
-               {"", Fit::kMargin},
-               {"", Fit::kExtra},
-               {"Self", Fit::kExtra},
-               {"Calls"},
-               {"Per call", Fit::kExtra},
-               {"Function", Fit::kName}});
-  const auto add_row = [&](Cell index, const Cost& total, Cell self, Cell calls, Cell per_call, Cell name) {
-    const bool is_timed = view.whole.weight != 0;
-    const Style style = index.text.empty() ? Style::kPlain : Style::kBold;
-    table.add_row({std::move(index), is_timed ? Cells::share(total, view.whole, style) : Cell(),
-                   Cells::margin(total, view.whole), is_timed ? view.cells.amount(total.weight) : Cell(),
-                   is_timed ? std::move(self) : Cell(), std::move(calls), std::move(per_call), std::move(name)});
-  };
-  const auto add_call = [&](const Call& call, FunctionId other) {
-    Cell calls = Cells::calls(call.calls);
-    if (call.calls) calls.text += "/" + format_count(costs[call.callee].calls.value_or(0));
-    Cell name = other == kNone ? Cell{"[unknown caller]", Style::kDim} : view.cells.name(other);
-    name.before = "    ";
-    if (!indices[other].empty()) name.after = " " + indices[other];
-    if (call.caller == call.callee) name.after = kFoldedMark;
-    add_row({}, call.total, {}, std::move(calls), view.cells.per_call(call.total, call.calls), std::move(name));
-  };
-
-  for (const FunctionId function : std::span(functions).first(shown)) {
-    if (function != functions.front()) table.add_row({});
-    const std::span<const Call> callers = graph.callers(function);
-    // The costliest caller stands next to the function, as the costliest callee does.
-    for (auto call = callers.rbegin(); call != callers.rend(); ++call) {
-      if (call->caller != kNone || call->calls) add_call(*call, call->caller);
-    }
-    const auto& [self, total, calls] = costs[function];
-    Cell name = view.cells.name(function);
-    name.style = Style::kBold;
-    add_row({indices[function], Style::kBold}, total, view.cells.amount(self.weight), Cells::calls(calls),
-            view.cells.per_call(total, calls), std::move(name));
-    for (const Call& call : graph.callees(function)) {
-      if (call.callee != function) add_call(call, call.callee);
-    }
-  }
-  table.print(view.screen);
+  GraphTable(view, costs, std::span(functions).first(shown)).print();
   view.screen.line();
-  view.screen.paragraph(
-      "Callers stand above each function and callees below, each with the cost of the calls between the two.",
-      Style::kDim, "  ");
+  view.screen.paragraph("Callers are above each function and callees below, with the cost of those calls.", Style::kDim,
+                        "  ");
   view.print_rest(functions.size(), shown);
 }
 
