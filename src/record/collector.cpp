@@ -11,15 +11,21 @@
 
 namespace dwell {
 
-Collector::Collector(Descriptor file, const std::string& path)
-    : writer_(std::move(file), path), started_ns_(now_ns()), flushed_ns_(started_ns_) {
+Collector::Collector(Descriptor file, const std::string& path) : Collector() { writer_.emplace(std::move(file), path); }
+
+Collector::Collector() : started_ns_(now_ns()), flushed_ns_(started_ns_) {
   profile_.metrics = {{"cpu", Unit::kNanoseconds}};
   profile_.recording.start_unix_ns = now_ns(CLOCK_REALTIME);
 }
 
 ProcessId Collector::add_process(int64_t pid, std::string_view name) {
   profile_.processes.push_back({.pid = pid, .name = valid_utf8(std::string(name))});
-  return profile_.processes.size() - 1;
+  return latest_by_pid_[pid] = profile_.processes.size() - 1;
+}
+
+ProcessId Collector::find_or_add_process(int64_t pid, const std::string& name) {
+  const ProcessId latest = latest_by_pid_[pid];
+  return latest != kNone && profile_.processes[latest].name == valid_utf8(name) ? latest : add_process(pid, name);
 }
 
 ThreadId Collector::add_thread(ProcessId process, int64_t tid, std::string_view name) {
@@ -61,8 +67,9 @@ bool Collector::is_flush_due() const { return now_ns() - flushed_ns_ >= kSecond 
 
 void Collector::flush() {
   flushed_ns_ = now_ns();
+  if (!writer_) return;
   try {
-    if (!write_failure_) writer_.append(profile_);
+    if (!write_failure_) writer_->append(profile_);
   } catch (const Error&) {
     write_failure_ = std::current_exception();
   }
@@ -71,14 +78,23 @@ void Collector::flush() {
   profile_.edges.clear();
 }
 
+std::vector<Replacement> Collector::find_names() {
+  SymbolizeOptions options;
+  for (const auto& [module, file] : open_modules_) options.open_paths[module] = fmt::format("/dev/fd/{}", file.get());
+  return name_addresses(profile_, options);
+}
+
 void Collector::finish() {
   // The samples are safe before any binary is read.
   flush();
   if (write_failure_) std::rethrow_exception(write_failure_);
-  SymbolizeOptions options;
-  for (const auto& [module, file] : open_modules_) options.open_paths[module] = fmt::format("/dev/fd/{}", file.get());
-  const std::vector<Replacement> names = name_addresses(profile_, options);
-  writer_.finish(profile_, names);
+  const std::vector<Replacement> names = find_names();
+  writer_->finish(profile_, names);
+}
+
+Profile Collector::take_named_profile() {
+  replace_locations(profile_, find_names());
+  return std::move(profile_);
 }
 
 }  // namespace dwell

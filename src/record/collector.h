@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <map>
+#include <optional>
 
 #include "base/descriptor.h"
 #include "formats/native_writer.h"
@@ -13,6 +14,8 @@ namespace dwell {
 // A failure to write is held back until finish(), so that it never disturbs the program.
 class Collector {
  public:
+  // Keeps everything in memory, for take_named_profile().
+  Collector();
   // Throws Error if the file cannot be written at all.
   Collector(Descriptor file, const std::string& path);
 
@@ -21,6 +24,7 @@ class Collector {
   int64_t elapsed(int64_t monotonic_ns) const { return std::max<int64_t>(0, monotonic_ns - started_ns_); }
 
   ProcessId add_process(int64_t pid, std::string_view name);
+  ProcessId find_or_add_process(int64_t pid, const std::string& name);
   ThreadId add_thread(ProcessId process, int64_t tid, std::string_view name);
   // Holds the file open, from `open_path` if given, so that its names outlast a rebuild or its deletion.
   ModuleId add_module(Module module, const std::string& open_path = {});
@@ -39,10 +43,14 @@ class Collector {
   void flush();
   // Names the addresses and ends the file. Throws Error if any write has failed.
   void finish();
+  Profile take_named_profile();
 
  private:
+  std::vector<Replacement> find_names();
+
   Profile profile_;
-  NativeWriter writer_;
+  std::optional<NativeWriter> writer_;
+  std::map<int64_t, ProcessId> latest_by_pid_;
   std::exception_ptr write_failure_;
   std::map<ModuleId, Descriptor> open_modules_;
   int64_t started_ns_;

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "record/collector.h"
 #include "record/output_file.h"
-#include "record/session.h"
+#include "record/outside/attach.h"
 
 namespace dwell {
 namespace {
@@ -29,20 +29,26 @@ LaunchError::LaunchError(const std::string& program, int error_number)
       status_(error_number == ENOENT ? kExitNotFound : kExitCannotRun) {}
 
 RecordResult record(const RecordOptions& options) {
-  const std::string program = runnable_path(options.command.front());
+  std::unique_ptr<TargetFinder> finder = options.pid ? make_target_finder() : nullptr;
+  if (finder) finder->follow(*options.pid);
+  const std::string program = finder ? finder->name_of(*options.pid) : runnable_path(options.command.front());
   OutputFile output(options.output, base_name(program));
   Collector collector(output.take_descriptor(), output.path());
   Recording& recording = collector.profile().recording;
   recording.mode = options.mode;
-  recording.command = options.command;
-  recording.runs = 0;
+  recording.command = finder ? std::vector{program} : options.command;
 
   SignalRelay signals;
+  const SessionContext context = {options, program, collector, signals, [&] { output.keep(); }};
   int status = 0;
-  while (status == 0 && !signals.was_asked_to_stop() && static_cast<int>(recording.runs) < options.repeat) {
-    ++recording.runs;
+  if (finder) {
+    run_attached(context, std::move(finder));
+  } else {
     const auto run = options.mode == "instructions" ? run_under_callgrind : run_session;
-    status = run({options, program, collector, signals, [&] { output.keep(); }});
+    for (status = run(context); status == 0 && !signals.was_asked_to_stop() && recording.runs < options.repeat;) {
+      ++recording.runs;
+      status = run(context);
+    }
   }
   collector.finish();
   return {output.path(), status};

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
+#include "profile/profile.h"
 
 namespace dwell {
 
@@ -14,10 +16,15 @@ inline constexpr int kExitNotFound = 127;
 
 struct RecordOptions {
   std::vector<std::string> command;
+  // In place of a command: a running process, and how long to sample it.
+  std::optional<int> pid;
+  std::optional<double> duration_s;
+  // Called once, with where its threads wait, if that process is found to be doing nothing.
+  std::function<void(const Profile&)> on_idle;
   std::string output;  // Empty for PROGRAM.N.dwell.
   std::string mode = "cpu";
   std::optional<double> rate_hz;  // Without it, the rate starts high and settles at 1 kHz.
-  int repeat = 1;
+  uint32_t repeat = 1;
   // For --mode calls.
   std::string only;
   std::vector<std::string> libraries;
@@ -40,7 +47,7 @@ class LaunchError : public Error {
   int status_;
 };
 
-// Runs the program and saves its profile. Throws LaunchError, or Error for dwell's own failures.
+// Runs the program, or attaches to it, and saves its profile. Throws LaunchError, or Error for dwell's own failures.
 RecordResult record(const RecordOptions& options);
 
 }  // namespace dwell

@@ -69,7 +69,7 @@ SignalRelay::SignalRelay() {
 
   struct sigaction action = {};
   action.sa_handler = note_arrival;
-  action.sa_flags = SA_RESTART;
+  action.sa_flags = SA_RESTART | SA_NOCLDSTOP;
   signals = original_mask_;
   for (const int signal : kCaughtSignals) {
     sigaction(signal, &action, &original_actions_[signal]);

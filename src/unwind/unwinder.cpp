@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "unwind/identity.h"
+
 namespace dwell::unwind {
 namespace {
 
@@ -48,8 +50,7 @@ inline std::optional<StopReason> Unwinder::find_rule(Frame& frame) {
   if (code == nullptr && frame.arrival != Arrival::kInterrupted && !follows_call(frame.pc)) {
     return StopReason::kUnknownCode;
   }
-  // Code in no file may be replaced at any time, so it gets an identity that never matches, and is not cached.
-  frame.identity = code != nullptr ? code->identity : UINT32_MAX;
+  frame.identity = code != nullptr ? code->identity : kNoIdentity;
   const uint64_t key = site.address ^ uint64_t { frame.identity } << 32;
   if (code != nullptr && frame.identity != 0 && rules_.find(key, frame.rule)) return std::nullopt;
   Row row;

@@ -12,6 +12,7 @@
 #include "agent/linux/kernel.h"
 #include "agent/linux/own_memory.h"
 #include "agent/linux/process.h"
+#include "unwind/identity.h"
 #include "unwind/linux/elf_image.h"
 
 namespace dwell::agent {
@@ -102,9 +103,8 @@ class Fingerprint {
   size_t size_;
 };
 
-// The top bit keeps salted addresses clear of real ones, and the low one keeps this from UINT32_MAX.
 uint32_t identity_of(const Fingerprint& fingerprint, uint64_t base) {
-  return ((fingerprint.identity() ^ base >> 11) | 1U << 31) & ~1U;
+  return unwind::identity_from(fingerprint.identity() ^ base >> 11);
 }
 
 }  // namespace

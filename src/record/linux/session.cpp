@@ -9,6 +9,8 @@
 #include "record/clock.h"
 #include "record/launch.h"
 #include "record/linux/agent_link.h"
+#include "record/linux/proc.h"
+#include "record/outside/outside_sampler.h"
 
 namespace dwell {
 namespace {
@@ -37,15 +39,6 @@ AgentLink link_for(const RecordOptions& options, const Extensions& extensions) {
   return {support_file("lib/dwell/" + library), settings};
 }
 
-bool is_running(int pid) {
-  try {
-    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid));
-    return stat.compare(stat.rfind(')'), 3, ") Z") != 0;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 class Session {
  public:
   explicit Session(const SessionContext& context)
@@ -57,8 +50,10 @@ class Session {
               [this](int pid, Entry entry, auto path) { hand_over(pid, entry, path); }) {}
 
   int run() {
-    const Entry entry = agent::entry_for(context_.program.c_str()).value_or(Entry::kAgent);
+    Entry entry = agent::entry_for(context_.program.c_str()).value_or(Entry::kAgent);
+    if (entry == Entry::kAgent && context_.options.mode == "wall") entry = Entry::kOutside;
     if (entry == Entry::kPrivileged) fmt::print(stderr, "dwell: {}\n", printable(privilege_note(context_.program)));
+    if (entry == Entry::kOutside && needs_agent()) fail("{}", agent_needed_note(context_.program));
     const int64_t time_before = collector_.time_added();
     const int64_t started_ns = now_ns();
     Child child(context_.program, context_.options.command, entry == Entry::kAgent ? link_.environment() : environ,
@@ -70,15 +65,17 @@ class Session {
     const int64_t earlier_duration = recording.duration_ns;
     while (!child.status()) {
       turn(child.pid());
-      child.poll();
+      if (!outside_ || !outside_->finder().is_stopping(child.pid())) child.poll();
       recording.duration_ns = earlier_duration + now_ns() - started_ns;
     }
     feed_.pids().erase(child.pid());
     if (follow_descendants()) recording.duration_ns = earlier_duration + now_ns() - started_ns;
 
     feed_.close();
-    const int64_t sampled = collector_.time_added() - time_before;
-    if (std::ranges::none_of(extensions_, &Extension::left_time_out)) {
+    if (outside_) outside_->close();
+    const bool is_cpu_time = context_.options.mode != "wall";
+    const int64_t sampled = is_cpu_time ? collector_.time_added() - time_before : 0;
+    if (is_cpu_time && std::ranges::none_of(extensions_, &Extension::left_time_out)) {
       collector_.add_labelled_time("[unsampled]", kNone, child.cpu_ns() - sampled);
     }
     recording.cpu_ns += std::max(child.cpu_ns(), sampled);
@@ -90,27 +87,47 @@ class Session {
     return fmt::format("{} is not sampled: it runs with other privileges (setuid), which it would lose.", path);
   }
 
-  void hand_over(int /*pid*/, Entry entry, std::string_view path) {
-    collector_.add_note(entry == Entry::kPrivileged
-                            ? privilege_note(path)
-                            : fmt::format("{} is not sampled: the agent cannot enter it.", path));
+  bool needs_agent() const { return context_.options.mode != "cpu" && context_.options.mode != "wall"; }
+
+  std::string agent_needed_note(std::string_view path) const {
+    return fmt::format(
+        "--mode {} cannot enter {}: it is static, Go, for another C library, or sandboxed; --mode cpu can",
+        context_.options.mode, path);
+  }
+
+  void hand_over(int pid, Entry entry, std::string_view path) {
+    if (entry == Entry::kPrivileged) return collector_.add_note(privilege_note(path));
+    if (needs_agent()) return collector_.add_note(agent_needed_note(path) + ".");
+    if (!outside_) outside_.emplace(make_target_finder(), collector_, context_.options);
+    try {
+      outside_->finder().follow(pid);
+      next_step_ns_ = 0;
+    } catch (const Error& error) {
+      if (is_alive(pid)) collector_.add_note(fmt::format("{} is not sampled: {}.", path, error.what()));
+    }
   }
 
   void turn(pid_t program) {
-    context_.signals.wait(now_ns() + kDrainInterval);
+    context_.signals.wait(std::min(next_step_ns_, now_ns() + kDrainInterval));
     context_.signals.relay_to(program);
     feed_.drain();
+    if (outside_) next_step_ns_ = outside_->step();
+    if (outside_ && !outside_->has_threads()) next_step_ns_ = INT64_MAX;
     if (!collector_.is_flush_due()) return;
     feed_.settle();
+    if (outside_) outside_->settle();
     collector_.flush();
   }
+
+  int64_t last_active_ns() const { return std::max(feed_.last_heard_ns(), outside_ ? outside_->last_active_ns() : 0); }
 
   bool has_descendants() {
     // Read first: a child announces itself before it lowers this count.
     const bool forking = link_.ring().forks_under_way > 0;
     feed_.drain();
-    std::erase_if(feed_.pids(), [](int pid) { return !is_running(pid); });
-    return forking || !feed_.pids().empty();
+    std::erase_if(feed_.pids(), [](int pid) { return !is_alive(pid); });
+    if (outside_) outside_->step();
+    return forking || !feed_.pids().empty() || (outside_ && outside_->has_threads());
   }
 
   // A program that daemonizes does its work after it has ended. Returns whether there was anything to follow.
@@ -119,7 +136,7 @@ class Session {
     bool followed = false;
     bool told = false;
     while (!context_.signals.was_asked_to_stop() && has_descendants() &&
-           now_ns() - std::max(ended_ns, feed_.last_heard_ns()) < kIdleLimit) {
+           now_ns() - std::max(ended_ns, last_active_ns()) < kIdleLimit) {
       if (now_ns() - ended_ns > 2 * kIdleLimit && !std::exchange(told, true)) {
         std::fputs("dwell: the program has ended, but its children are still working; Ctrl-C ends the recording\n",
                    stderr);
@@ -135,6 +152,8 @@ class Session {
   Extensions extensions_;
   AgentLink link_;
   AgentFeed feed_;
+  std::optional<OutsideSampler> outside_;
+  int64_t next_step_ns_ = INT64_MAX;
 };
 
 }  // namespace

@@ -35,6 +35,9 @@ class Path {
     return execute(instruction);
   }
 
+  std::optional<int64_t> depth_below_rbp() const {
+    return rbp_offset_ ? std::optional(*rbp_offset_ - offset_) : std::nullopt;
+  }
   uint64_t target() const { return target_; }
   void take_jump() { next_ = target_; }
 
@@ -193,6 +196,16 @@ bool scan_epilogue(const Bytes& text, uint64_t address, Row& row) {
   if ((flow != Flow::kReturn && flow != Flow::kJumpToPopped) || !path.to_row(row)) return false;
   row.caller = flow == Flow::kReturn ? Arrival::kFromReturn : Arrival::kFromJump;
   return true;
+}
+
+std::optional<int64_t> scan_prologue(const Bytes& text, uint64_t start) {
+  constexpr int kLongestPrologue = 40;
+  Path path({start, true});
+  for (int count = 0; count < kLongestPrologue; ++count) {
+    const Flow flow = path.step(text);
+    if (flow != Flow::kNext && flow != Flow::kPush && (flow != Flow::kBranch || path.depth_below_rbp())) break;
+  }
+  return path.depth_below_rbp();
 }
 
 bool scan_to_return(const Bytes& text, Site site, Row& row) {

@@ -1,0 +1,102 @@
+#include "record/outside/thread_track.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "record/clock.h"
+
+namespace dwell {
+
+ThreadTrack::ThreadTrack(FoundThread found, Shared& shared)
+    : shared_(shared),
+      process_(std::move(found.process)),
+      thread_(std::move(found.thread)),
+      cpu_ns_(thread_->cpu_ns()),
+      last_look_ns_(now_ns()) {}
+
+unwind::Stack ThreadTrack::walk(const unwind::Registers& registers) {
+  const size_t shared_with_builder = stack_.unchanged;
+  if (unwinder_) stack_ = unwinder_->walk(registers);
+  // Most threads are shallow, and there may be thousands.
+  while (!unwinder_ || (stack_.stop == StopReason::kTooDeep && frames_.size() < unwind::kMostFrames)) {
+    frames_.resize(std::max<size_t>(256, frames_.size() * 4));
+    stack_ = unwinder_.emplace(process_->unwind_target(), shared_.rules, frames_).walk(registers);
+  }
+  stack_.unchanged = std::min(stack_.unchanged, shared_with_builder);
+  return stack_;
+}
+
+void ThreadTrack::identify(int64_t now) {
+  Collector& collector = shared_.collector;
+  const Profile& profile = collector.profile();
+  const ProcessId process = collector.find_or_add_process(process_->pid(), process_->name());
+  if (id_ == kNone || profile.threads[id_].process != process) {
+    id_ = collector.add_thread(process, thread_->id(), {});
+  } else if (now - named_ns_ < 100 * kMillisecond) {
+    return;
+  }
+  named_ns_ = now;
+  if (std::string name = thread_->name(); !name.empty()) collector.profile().threads[id_].name = valid_utf8(name);
+}
+
+Sample ThreadTrack::latest_sample(int64_t now) {
+  Collector& collector = shared_.collector;
+  identify(now);
+  builder_.begin(collector.profile(), stack_.unchanged, stack_.stop);
+  for (const unwind::Frame& frame : stack_.frames.subspan(stack_.unchanged)) {
+    builder_.add_callee(collector.profile(), process_->locate(frame.address(), collector));
+  }
+  stack_.unchanged = stack_.frames.size();
+  return {.stack = builder_.stack(), .thread = id_, .time = collector.elapsed(now), .stop = stack_.stop};
+}
+
+// The time between two looks is split evenly between what they saw. So a late look favours neither.
+void ThreadTrack::add_wall_time(Sighting sighting, int64_t now) {
+  const int64_t interval = now - last_look_ns_;
+  std::optional<Sample> seen = held_;
+  if (sighting == Sighting::kRunning || sighting == Sighting::kWaiting) seen = latest_sample(now);
+  if (!seen) return;
+  if (sighting != Sighting::kUnchanged) seen->waiting = sighting != Sighting::kRunning;
+
+  if (held_ && held_->stack == seen->stack && held_->waiting == seen->waiting && held_->thread == seen->thread) {
+    if (held_->count++ == 0) held_->time = shared_.collector.elapsed(now);
+    held_ns_ += interval;
+    return;
+  }
+  const int64_t earlier_half = held_ ? interval / 2 : 0;
+  held_ns_ += earlier_half;
+  release();
+  held_ = seen;
+  held_->time = shared_.collector.elapsed(now);
+  held_->count = 1;
+  held_ns_ = interval - earlier_half;
+}
+
+void ThreadTrack::release(int64_t longest_ns) {
+  if (!held_ || held_ns_ <= longest_ns) return;
+  shared_.collector.add_time(*held_, std::exchange(held_ns_, 0));
+  held_->count = 0;
+}
+
+// The thread's clock says how much it ran, and the looks that found it running say where.
+void ThreadTrack::add_cpu_time(Sighting sighting, int64_t now) {
+  if (sighting == Sighting::kRunning) shared_.ledger.add_tick(latest_sample(now), now - last_look_ns_);
+  if (thread_->cpu_ns() == cpu_ns_) return;
+  identify(now);
+  shared_.ledger.add_unlocated(id_, thread_->cpu_ns() - cpu_ns_);
+}
+
+Sighting ThreadTrack::look() {
+  const Sighting sighting =
+      thread_->look(shared_.wall_clock, [this](const auto& registers) { return walk(registers); });
+  if (sighting == Sighting::kGone || sighting == Sighting::kPending || sighting == Sighting::kMissed) return sighting;
+  const int64_t now = now_ns();
+  shared_.wall_clock ? add_wall_time(sighting, now) : add_cpu_time(sighting, now);
+  if (thread_->cpu_ns() != cpu_ns_ || sighting == Sighting::kRunning) last_active_ns_ = now;
+  shared_.cpu_ns += thread_->cpu_ns() - cpu_ns_;
+  cpu_ns_ = thread_->cpu_ns();
+  last_look_ns_ = now;
+  return sighting;
+}
+
+}  // namespace dwell
