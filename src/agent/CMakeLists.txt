@@ -16,6 +16,8 @@ file(GLOB core_sources CONFIGURE_DEPENDS linux/*.cpp linux/interposed/*.cpp linu
 add_library(dwell_agent_core OBJECT ${core_sources})
 target_link_libraries(dwell_agent_core PUBLIC dwell_agent_entry)
 dwell_runs_inside(dwell_agent_core)
+target_include_directories(dwell_agent_core PRIVATE ${PROJECT_SOURCE_DIR}/include)
+install(FILES ${PROJECT_SOURCE_DIR}/include/dwell.h DESTINATION include OPTIONAL)
 add_custom_target(dwell_agents)
 
 # dwell_agent(NAME [FOLDER]): libdwell_NAME.so, which is the core with the sources of a mode's folder.
@@ -41,4 +43,6 @@ endfunction()
 
 dwell_agent(agent)
 dwell_agent(heap linux/heap)
-dwell_agent(calls linux/counting)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  dwell_agent(calls linux/counting)
+endif()

@@ -89,6 +89,11 @@ void Collector::finish() {
   flush();
   if (write_failure_) std::rethrow_exception(write_failure_);
   const std::vector<Replacement> names = find_names();
+  std::vector<FunctionId> function_at(profile_.locations().size());
+  for (const auto& [original, frames] : names) {
+    if (!frames.empty()) function_at[original] = profile_.locations()[frames.front()].function;
+  }
+  for (const auto& [ends, calls] : calls_) profile_.edges.push_back({ends.first, function_at[ends.second], calls});
   writer_->finish(profile_, names);
 }
 

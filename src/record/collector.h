@@ -39,6 +39,9 @@ class Collector {
   void add_labelled_time(std::string_view label, ThreadId thread, int64_t ns);
   int64_t time_added() const { return time_added_; }
 
+  // Counted calls of the function that starts at `entry`, which becomes known only when the addresses are named.
+  void add_calls(LocationId caller, LocationId entry, uint64_t calls) { calls_[{caller, entry}] += calls; }
+
   bool is_flush_due() const;
   void flush();
   // Names the addresses and ends the file. Throws Error if any write has failed.
@@ -53,6 +56,7 @@ class Collector {
   std::map<int64_t, ProcessId> latest_by_pid_;
   std::exception_ptr write_failure_;
   std::map<ModuleId, Descriptor> open_modules_;
+  std::map<std::pair<LocationId, LocationId>, uint64_t> calls_;
   int64_t started_ns_;
   int64_t flushed_ns_;
   int64_t time_added_ = 0;

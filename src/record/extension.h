@@ -24,6 +24,8 @@ class Extension {
   virtual bool on_sample(Sample& /*sample*/, const wire::StackHeader& /*header*/, AgentFeed& /*feed*/) { return true; }
   // True if some of the program's time has been left out on purpose, and so is not to be shown as unsampled.
   virtual bool left_time_out() const { return false; }
+  // Twice a second, after a drain.
+  virtual void settle(AgentFeed& /*feed*/) {}
   // After the last record.
   virtual void close(AgentFeed& /*feed*/) {}
 };

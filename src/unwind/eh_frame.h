@@ -27,6 +27,7 @@ uint64_t next_entry(const Bytes& eh_frame, uint64_t address);
 // Where the .eh_frame that this header indexes begins, or 0.
 uint64_t eh_frame_address(const Bytes& eh_frame_hdr);
 
+// When it fails, `fde` is the nearest entry before the address, if there is one.
 bool find_fde(const Code& code, uint64_t address, Fde& fde);
 
 }  // namespace dwell::unwind

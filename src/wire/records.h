@@ -76,6 +76,8 @@ struct StackHeader {
   int64_t time_ns;     // On CLOCK_MONOTONIC.
   uint32_t region;     // The agent's number for it; 0 outside any.
   uint8_t stop;
+  uint8_t paused;
+  int64_t cpu_ns;  // The thread's clock at its last timer signal.
 };
 
 struct SampleRecord {

@@ -21,6 +21,7 @@ struct Settings {
   bool start_fast;
   int64_t period_ns;              // 0 in a mode that does not sample time.
   std::array<char, 64> for_mode;  // Whatever a mode's recorder has to tell its agent.
+  int32_t regions_fd;             // The recorder's descriptor for the memory in which regions are counted.
 };
 
 struct Ring {

@@ -120,6 +120,13 @@ bool add_permanent_code(const Code& code) {
 
 void announce_permanent_code() { dl_iterate_phdr(add_permanent, nullptr); }
 
+void announce_library(const dl_phdr_info& file) {
+  const ElfImage image = ElfImage::loaded({file.dlpi_phdr, file.dlpi_phnum}, file.dlpi_addr, 0);
+  for (const Elf64_Phdr& segment : image.segments()) {
+    if (ElfImage::is_code(segment)) announce(image, image.code_in(segment), file.dlpi_addr, file.dlpi_name, 0);
+  }
+}
+
 void LoadedCode::reset(uint32_t thread) {
   thread_ = thread;
   announced_ = false;

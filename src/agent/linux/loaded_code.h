@@ -12,6 +12,8 @@ namespace dwell::agent {
 void announce_permanent_code();
 // Lets the unwinder through code that the agent has made. No thread may be sampled during the call.
 bool add_permanent_code(const unwind::Code& code);
+// Tells the recorder of a library from dlopen for the whole process, as if it had been there from the start.
+void announce_library(const dl_phdr_info& file);
 
 // One thread's view of the code in this process, for use in its signal handler.
 //

@@ -14,6 +14,7 @@ struct Process {
   uint32_t serial = 0;
   int pid = 0;
   std::atomic<bool> sampling = false;
+  std::atomic<bool> paused = false;  // By the program itself, whose samples the recorder then leaves out.
 
   bool is_recording() const {
     return sampling.load(std::memory_order_relaxed) && !ring->closed.load(std::memory_order_relaxed);

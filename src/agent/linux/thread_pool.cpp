@@ -8,6 +8,7 @@
 #include <new>
 
 #include "agent/linux/kernel.h"
+#include "agent/linux/mode_hooks.h"
 #include "agent/linux/process.h"
 
 namespace dwell::agent {
@@ -94,6 +95,7 @@ ThreadSampler* prepare_main_thread() {
 }
 
 void begin_thread(ThreadSampler& sampler) {
+  if (mode_hooks.begin_thread != nullptr) mode_hooks.begin_thread();
   own_slot = &slot_of(sampler);
   own_slot->destructor_rounds = 0;
   pthread_setspecific(exit_key, own_slot);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "agent/linux/kernel.h"
+#include "agent/linux/mode_hooks.h"
 #include "agent/linux/process.h"
 #include "unwind/linux/host_registers.h"
 
@@ -178,6 +179,8 @@ std::optional<std::span<const unwind::Frame>> ThreadSampler::walk(const unwind::
   depth_ = stack.frames.size();
   header = {serial_, static_cast<uint32_t>(stack.unchanged), read_clock(CLOCK_MONOTONIC), region,
             static_cast<uint8_t>(stack.stop)};
+  header.paused = process.paused.load(std::memory_order_relaxed);
+  header.cpu_ns = last_signal_ns_;
   if (code_.is_announced()) return stack.frames.subspan(stack.unchanged);
   unwinder_.forget();
   return std::nullopt;
@@ -199,8 +202,9 @@ bool ThreadSampler::send_frames(wire::RecordWriter& writer, std::span<const unwi
 }
 
 void ThreadSampler::send_sample(Weight weight, const mcontext_t& context) {
-  send_with_stack(wire::SampleRecord{{}, weight.ns, std::exchange(unlocated_ns_, 0), weight.kind},
-                  unwind::registers_of(context));
+  unwind::Registers registers = unwind::registers_of(context);
+  if (mode_hooks.translate_sample != nullptr) mode_hooks.translate_sample(registers);
+  send_with_stack(wire::SampleRecord{{}, weight.ns, std::exchange(unlocated_ns_, 0), weight.kind}, registers);
 }
 
 }  // namespace dwell::agent

@@ -6,6 +6,7 @@
 
 #include "agent/linux/kernel.h"
 #include "agent/linux/libc.h"
+#include "agent/linux/mode_hooks.h"
 #include "agent/linux/process.h"
 #include "agent/linux/thread_pool.h"
 
@@ -83,7 +84,8 @@ int exchange_other_action(int number, const struct sigaction* wanted, struct sig
   struct sigaction unmasked = wanted != nullptr ? *wanted : (struct sigaction){};
   const bool blocks = (bits_of(unmasked.sa_mask) & kTrapBit) != 0;
   sigdelset(&unmasked.sa_mask, SIGTRAP);
-  if (libc().sigaction(number, wanted != nullptr ? &unmasked : nullptr, previous) != 0) return -1;
+  const auto set_action = mode_hooks.set_action != nullptr ? mode_hooks.set_action : libc().sigaction;
+  if (set_action(number, wanted != nullptr ? &unmasked : nullptr, previous) != 0) return -1;
   const uint64_t bit = uint64_t{1} << (number - 1);
   const bool blocked_before = (handlers_that_block & bit) != 0;
   if (previous != nullptr && blocked_before) sigaddset(&previous->sa_mask, SIGTRAP);

@@ -114,6 +114,7 @@ class Session {
     if (outside_) next_step_ns_ = outside_->step();
     if (outside_ && !outside_->has_threads()) next_step_ns_ = INT64_MAX;
     if (!collector_.is_flush_due()) return;
+    for (const auto& extension : extensions_) extension->settle(feed_);
     feed_.settle();
     if (outside_) outside_->settle();
     collector_.flush();

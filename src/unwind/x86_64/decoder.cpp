@@ -75,6 +75,7 @@ char read_opcode(Cursor& cursor, uint8_t first, Instruction& instruction) {
 }
 
 void read_modrm(Cursor& cursor, uint8_t rex, Instruction& instruction) {
+  instruction.modrm_offset = cursor.address();
   const auto modrm = cursor.read<uint8_t>();
   const unsigned mode = modrm >> 6;
   instruction.reg = extended(modrm >> 3, rex, kRexR);

@@ -14,6 +14,7 @@ struct Instruction {
 
   uint16_t opcode = 0;
   uint8_t length = 0;
+  uint8_t modrm_offset = 0;           // 0 if it has no ModRM byte.
   bool wide = false;                  // Its operands have 64 bits.
   uint8_t reg = kNoRegister;          // From ModRM; for some opcodes it chooses the operation.
   uint8_t operand = kNoRegister;      // The other register, from ModRM or from the opcode.

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "agent/linux/libc.h"
+#include "agent/linux/mode_hooks.h"
 #include "agent/linux/process.h"
 #include "agent/linux/thread_pool.h"
 #include "agent/linux/trap_signal.h"
@@ -17,11 +18,12 @@ int as_libc_result(int error) {
 }
 
 sighandler_t exchange_handler(int number, sighandler_t handler, int flags, sighandler_t (*next)(int, sighandler_t)) {
-  if (number != SIGTRAP || !owns_trap_signal()) return next(number, handler);
+  const bool is_hooked = mode_hooks.set_action != nullptr && (number == SIGSEGV || number == SIGBUS);
+  if ((number != SIGTRAP && !is_hooked) || !owns_trap_signal()) return next(number, handler);
   struct sigaction action = {};
   action.sa_handler = handler;
   action.sa_flags = flags;
-  exchange_action(SIGTRAP, &action, &action);
+  exchange_action(number, &action, &action);
   return action.sa_handler;
 }
 
