@@ -1,6 +1,3 @@
-if(NOT TARGET dwell_formats)
-  return()
-endif()
 dwell_library(record PUBLIC dwell_formats dwell_symbolize dwell_unwind dwell_wire
   PRIVATE dwell_analysis dwell_binary ${CMAKE_DL_LIBS})
 if(TARGET dwell_agent_entry)

@@ -36,7 +36,7 @@ RecordResult record(const RecordOptions& options) {
   Collector collector(output.take_descriptor(), output.path());
   Recording& recording = collector.profile().recording;
   recording.mode = options.mode;
-  recording.command = finder ? std::vector{program} : options.command;
+  recording.command = options.command;
 
   SignalRelay signals;
   const SessionContext context = {options, program, collector, signals, [&] { output.keep(); }};

@@ -51,7 +51,6 @@ Profile sample_briefly(int pid, const std::string& mode, double seconds) {
   collector.profile().recording.mode = mode;
   OutsideSampler sampler(make_target_finder(), collector, {.mode = mode, .rate_hz = 1000});
   sampler.finder().follow(pid);
-  collector.profile().recording.command = {sampler.finder().name_of(pid)};
   sample_until(collector, sampler, seconds, [](int64_t deadline) {
     std::this_thread::sleep_for(std::chrono::nanoseconds(deadline - now_ns()));
     return true;
