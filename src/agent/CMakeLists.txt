@@ -1,4 +1,5 @@
 if(APPLE)
+  include(macos/macos.cmake OPTIONAL)
   return()
 endif()
 

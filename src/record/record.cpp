@@ -30,7 +30,13 @@ LaunchError::LaunchError(const std::string& program, int error_number)
 
 RecordResult record(const RecordOptions& options) {
   std::unique_ptr<TargetFinder> finder = options.pid ? make_target_finder() : nullptr;
-  if (finder) finder->follow(*options.pid);
+  std::function<void(const SessionContext&)> other_sampler;
+  try {
+    if (finder) finder->follow(*options.pid);
+  } catch (const Error&) {
+    other_sampler = finder->other_sampler(*options.pid);
+    if (!other_sampler) throw;
+  }
   const std::string program = finder ? finder->name_of(*options.pid) : runnable_path(options.command.front());
   OutputFile output(options.output, base_name(program));
   Collector collector(output.take_descriptor(), output.path());
@@ -41,7 +47,9 @@ RecordResult record(const RecordOptions& options) {
   SignalRelay signals;
   const SessionContext context = {options, program, collector, signals, [&] { output.keep(); }};
   int status = 0;
-  if (finder) {
+  if (other_sampler) {
+    other_sampler(context);
+  } else if (finder) {
     run_attached(context, std::move(finder));
   } else {
     const auto run = options.mode == "instructions" ? run_under_callgrind : run_session;

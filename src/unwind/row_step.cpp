@@ -129,4 +129,10 @@ RowStep step_by_row(const Target& target, const Frame& frame, std::span<const Fr
   return {.used_fp = outcome.used_fp};
 }
 
+std::optional<uint64_t> register_in(const Target& target, const Frame& frame, std::span<const Frame> callees,
+                                    const Registers* leaf, unsigned number) {
+  RowStep outcome;
+  return FrameView(target, frame, callees, leaf, outcome).register_value(number);
+}
+
 }  // namespace dwell::unwind

@@ -27,4 +27,8 @@ struct RowStep {
 RowStep step_by_row(const Target& target, const Frame& frame, std::span<const Frame> callees, const Registers* leaf,
                     Frame& caller);
 
+// The value of a register in `frame`, traced in the same way.
+std::optional<uint64_t> register_in(const Target& target, const Frame& frame, std::span<const Frame> callees,
+                                    const Registers* leaf, unsigned number);
+
 }  // namespace dwell::unwind

@@ -44,6 +44,8 @@ class ThreadSampler {
   void on_signal(TrapSource source, const mcontext_t& context);
 
   uint32_t serial() const { return serial_; }
+  // Of the last stack.
+  size_t depth() const { return depth_; }
 
   // Sends `record` with the stack that `registers` lead to. False if it was lost, which has been counted.
   template <typename Record>

@@ -52,6 +52,7 @@ void OutsideSampler::run_round() {
   for (size_t count = idle_.size(); count > 0 && idle_.front().last_look_ns() <= idle_due; --count)
     look_at_first(idle_);
   for (size_t count = active_count; count > 0; --count) look_at_first(active_);
+  finder_->end_round();
 
   // Rounds that are missed stay missed: catching up would heap samples on whatever runs next.
   const int64_t gap = mean_gap();
@@ -78,6 +79,7 @@ void OutsideSampler::settle() {
 void OutsideSampler::close() {
   // One last look, as an idle thread may not have had one for a while.
   for (size_t count = idle_.size(); count > 0; --count) look_at_first(idle_);
+  finder_->end_round();
   settle();
   for (Tracks* tracks : {&active_, &idle_, &pending_}) tracks->clear();
   shared_->ledger.close(shared_->collector, "[unsampled]");

@@ -11,6 +11,8 @@
 
 namespace dwell {
 
+struct SessionContext;
+
 class TargetProcess {
  public:
   virtual ~TargetProcess() = default;
@@ -62,10 +64,14 @@ class TargetFinder {
 
   // Adds a process and its descendants. Throws Error, naming the cause and the fix, if the system refuses.
   virtual void follow(int pid) = 0;
+  // For a process that follow() has refused: a way to have the system's own tool record it, if there is one.
+  virtual std::function<void(const SessionContext&)> other_sampler(int /*pid*/) { return nullptr; }
   // Of the program that a followed process runs.
   virtual std::string name_of(int pid) const = 0;
   // The threads that have not been returned before. It is called for each round of samples.
   virtual std::vector<FoundThread> new_threads() = 0;
+  // After a round's last look. Until then, the finder may keep a process stopped.
+  virtual void end_round() {}
   // Whether dwell's wait for this process could take a stop that belongs to the sampler.
   virtual bool is_stopping(int /*pid*/) const { return false; }
 };
