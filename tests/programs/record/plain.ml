@@ -1,0 +1,1 @@
+let () = Mixed.run Mixed.parts

@@ -1,0 +1,1 @@
+let () = Steps.run ignore
