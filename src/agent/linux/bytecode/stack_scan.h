@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "unwind/memory.h"
+
+namespace dwell::agent {
+
+// The memory of one of the interpreter's stacks, which grows down.
+struct InterpreterStack {
+  uint64_t low = 0;
+  uint64_t high = 0;
+
+  bool holds(uint64_t sp) const { return sp % 8 == 0 && low < sp && sp <= high; }
+};
+
+// Finds the callers on the stack of OCaml's bytecode interpreter, innermost first. The stack has no links, but its
+// only pointers into the code are return addresses and exception handlers, whose neighbours tell them apart.
+// Each position is an address inside the instruction that a function is running.
+class StackScan {
+ public:
+  // `pc` is the interpreter's, where it is known. `has_fibers` is for OCaml 5.
+  StackScan(unwind::Memory& memory, unwind::Bytes code, InterpreterStack stack, uint64_t sp, std::optional<uint64_t> pc,
+            bool has_fibers);
+
+  // Nothing at the end of the stack, and, with `stops_at_callback`, at each place where C called back into OCaml.
+  std::optional<uint64_t> next(bool stops_at_callback);
+
+  // Whether the top of the stack holds the position that the interpreter saves as it calls C, and it is near `pc`.
+  bool has_saved(uint64_t pc) { return saved_slot(pc).has_value(); }
+
+ private:
+  uint64_t word_at(uint64_t address);
+  int32_t opcode_at(uint64_t address) const;
+  bool is_position(uint64_t word) const { return word % 4 == 0 && code_.contains(word); }
+  std::optional<uint64_t> saved_slot(uint64_t pc);
+  bool is_handler(uint64_t slot);
+  bool is_callback(uint64_t slot);
+  bool awaits_arguments(uint64_t return_address) const;
+  bool enter_parent();
+
+  unwind::Memory& memory_;
+  unwind::Bytes code_;
+  InterpreterStack stack_;
+  uint64_t sp_;
+  std::optional<uint64_t> pc_;
+  bool has_fibers_;
+  uint64_t last_position_ = 0;  // 0 at the start of each run of the interpreter.
+  int fibers_entered_ = 0;
+};
+
+}  // namespace dwell::agent
