@@ -57,6 +57,7 @@ struct Symbol {
   std::string_view source_file;  // Of a local symbol, where the table says.
   SymbolKind kind = SymbolKind::kCode;
   Binding binding = Binding::kGlobal;
+  uint32_t section = 0;  // Its index, for code. Each section of an ELF object file counts addresses from 0.
 };
 
 // A jump to a function that is bound when the program runs.

@@ -169,6 +169,7 @@ class ElfBinary final : public Binary {
       if (entry.getType() == elf::STT_FILE) source_file = name;
       if (name.empty() || entry.getType() == elf::STT_FILE || entry.getType() == elf::STT_SECTION) continue;
       Symbol symbol{name.substr(0, name.find('@', 1)), entry.st_value, entry.st_size, {}, kind_of(entry)};
+      symbol.section = entry.st_shndx;
       if (entry.getBinding() == elf::STB_WEAK) symbol.binding = Binding::kWeak;
       if (entry.getBinding() == elf::STB_LOCAL) {
         symbol.binding = Binding::kLocal;

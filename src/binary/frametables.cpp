@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/byte_reader.h"
+#include "binary/direct_calls.h"
 
 namespace dwell {
 namespace {
@@ -52,21 +53,17 @@ uint64_t search_for_table_list(const Binary& binary) {
   return pointer == 0 ? 0 : pointer - 8;
 }
 
-bool is_table_symbol(std::string_view name) {
-  return name.starts_with("caml") &&
-         (name.ends_with("__frametable") || name.ends_with(".frametable") || name.ends_with("$frametable"));
-}
-
-// The target of the direct call that returns to this address, or 0.
-uint64_t call_target(const Binary& binary, uint64_t return_address) {
-  const auto word = stored<uint32_t>(binary, return_address - 4);
-  if (binary.architecture() == Architecture::kArm64) {
-    return word >> 26 == 0x25 ? return_address - 4 + (static_cast<int32_t>(word << 6) >> 4) : 0;
-  }
-  return stored<uint8_t>(binary, return_address - 5) == 0xe8 ? return_address + static_cast<int32_t>(word) : 0;
-}
-
 }  // namespace
+
+std::string_view unit_of_frametable(std::string_view symbol) {
+  constexpr std::string_view kSuffix = "frametable";
+  if (!symbol.starts_with("caml") || !symbol.ends_with(kSuffix)) return {};
+  const std::string_view unit = symbol.substr(4, symbol.size() - 4 - kSuffix.size());
+  for (const std::string_view separator : {"__", ".", "$"}) {
+    if (unit.ends_with(separator)) return unit.substr(0, unit.size() - separator.size());
+  }
+  return {};
+}
 
 std::optional<Frametables> Frametables::find(const Binary& binary, const std::vector<Symbol>& symbols) {
   uint64_t list = 0;
@@ -74,7 +71,7 @@ std::optional<Frametables> Frametables::find(const Binary& binary, const std::ve
   for (const Symbol& symbol : symbols) {
     if (symbol.kind == SymbolKind::kImport) continue;
     if (symbol.name == "caml_frametable") list = symbol.address;
-    if (is_table_symbol(symbol.name)) tables.push_back(symbol.address);
+    if (!unit_of_frametable(symbol.name).empty()) tables.push_back(symbol.address);
   }
   if (list == 0 && tables.empty()) list = search_for_table_list(binary);
   if (list != 0) {
@@ -168,7 +165,9 @@ bool Frametables::has_wide_lines() const {
 
 void Frametables::find_entries() {
   for (const Site& site : sites_) {
-    if (site.unit == 0) entries_.push_back(call_target(*binary_, site.return_address));
+    if (site.unit != 0) continue;
+    const uint64_t call = site.return_address - call_size(binary_->architecture());
+    entries_.push_back(call_target(binary_->architecture(), binary_->bytes_at(call), call).value_or(0));
   }
   std::ranges::sort(entries_);
 }

@@ -16,6 +16,9 @@ struct OCamlPosition {
   uint32_t line = 0;
 };
 
+// "Stdlib__List" for camlStdlib__List__frametable; empty for any other kind of symbol.
+std::string_view unit_of_frametable(std::string_view symbol);
+
 // The tables in which native OCaml code describes each call and allocation to its collector. Stripping keeps them.
 class Frametables {
  public:

@@ -53,6 +53,9 @@ class MachOBinary final : public Binary {
         const bool is_code =
             index < sections_.size() && sections_[index].is_code && sections_[index].range.contains(entry.n_value);
         symbol.kind = is_code ? SymbolKind::kCode : SymbolKind::kData;
+        symbol.section = index;
+      } else if ((entry.n_desc & macho::N_WEAK_REF) != 0) {
+        symbol.binding = Binding::kWeak;
       }
       if ((entry.n_type & macho::N_EXT) == 0) symbol.binding = Binding::kLocal;
       if (!symbol.name.empty()) symbols.push_back(symbol);

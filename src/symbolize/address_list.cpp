@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "binary/bytecode.h"
 #include "binary/guard.h"
 #include "symbolize/module_file.h"
 
@@ -42,21 +43,30 @@ std::vector<uint64_t> parse_addresses(const std::vector<std::string>& words) {
   return addresses;
 }
 
-std::string slice_build_id(const std::string& path, const std::string& architecture) {
-  std::optional<std::string> build_id;
-  const SharedBytes file = SharedBytes::map(path);
+std::string slice_build_id(const SharedBytes& file, const std::string& architecture) {
+  for (const SharedBytes& slice : slices_of(file)) {
+    const std::unique_ptr<Binary> binary = open_binary(slice);
+    if (architecture_name(binary->architecture()) == architecture) return binary->build_id();
+  }
+  fail("it has no code for {}", architecture);
+}
+
+Module module_of(const AddressQuery& query) {
+  Module module{.path = query.binary};
+  const SharedBytes file = SharedBytes::map(query.binary);
   try {
     guarded([&] {
-      for (const SharedBytes& slice : slices_of(file)) {
-        const std::unique_ptr<Binary> binary = open_binary(slice);
-        if (architecture_name(binary->architecture()) == architecture) build_id = binary->build_id();
-      }
+      if ((query.bytecode || !looks_like_binary(file.bytes)) && Bytecode::find(file))
+        module.address_kind = AddressKind::kBytecode;
+      if (!query.architecture.empty()) module.build_id = slice_build_id(file, query.architecture);
     });
   } catch (const Error& error) {
-    fail("cannot read {}: {}", path, error.what());
+    fail("cannot read {}: {}", query.binary, error.what());
   }
-  if (!build_id) fail("{} has no code for {}", path, architecture);
-  return *build_id;
+  if (module.address_kind == AddressKind::kBytecode) return module;
+  if (query.bytecode) fail("{} holds no OCaml bytecode", query.binary);
+  if (query.load_address) module.address_kind = AddressKind::kImageOffset;
+  return module;
 }
 
 void print_frames(const Profile& profile, uint64_t address, const std::vector<LocationId>& frames, Output& out) {
@@ -90,12 +100,8 @@ void write_frames(const Profile& profile, uint64_t address, const std::vector<Lo
 void print_address_names(const AddressQuery& query, Output& out) {
   const std::vector<uint64_t> addresses = parse_addresses(query.addresses);
   const uint64_t base = query.load_address ? parse_address(*query.load_address) : 0;
-  Module module{.path = query.binary,
-                .address_kind = query.load_address ? AddressKind::kImageOffset : AddressKind::kLinked};
-  if (!query.architecture.empty()) module.build_id = slice_build_id(query.binary, query.architecture);
-
   Profile profile;
-  const ModuleId id = profile.add_module(module);
+  const ModuleId id = profile.add_module(module_of(query));
   // In a profile, a file that cannot be read is only a note.
   if (const ModuleFile file = open_module(profile, id, {}); file.binary && file.binary->kind() == BinaryKind::kObject) {
     fail("{} is an object file, whose code has no addresses until it is linked", query.binary);

@@ -13,6 +13,7 @@ struct AddressQuery {
   std::string architecture;  // Chooses the slice of a universal file; empty for this machine's.
   std::optional<std::string> load_address;
   std::vector<std::string> addresses;  // Hexadecimal. "-" stands for those on standard input.
+  bool bytecode = false;               // They are offsets into the OCaml bytecode that a native program holds.
   bool json = false;
 };
 

@@ -21,6 +21,7 @@ bool same_build_id(std::string_view recorded, std::string_view found) {
 
 ModuleFile parse_module(const Module& module, const std::string& path, const SharedBytes& contents) {
   ModuleFile file{path, contents};
+  if (module.address_kind == AddressKind::kBytecode) return file;
   try {
     guarded([&] { file.binary = open_binary(contents, module.build_id); });
   } catch (const Error& error) {

@@ -16,7 +16,7 @@ struct Definition {
   Language language = Language::kUnknown;
   std::string file;
   uint32_t line = 0;
-  // For a local symbol, the file that it was compiled from. For a nameless closure, its symbol. Empty for the rest.
+  // For a local symbol, the file that it was compiled from. For OCaml, its symbol. Empty for the rest.
   std::string origin;
   // It is inlined code or a clone, whose function may be listed with more detail.
   bool is_copy = false;

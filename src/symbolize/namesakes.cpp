@@ -24,7 +24,7 @@ bool is_same_function(const Definition& known, const Definition& other) {
   if (both_have_parameters && known.parameters != other.parameters) return false;
   if (known.line != 0 && other.line != 0)
     return known.line == other.line && base_name(known.file) == base_name(other.file);
-  if (other.is_copy && (other.origin.empty() || known.origin.empty())) return true;
+  if ((known.is_copy || other.is_copy) && (other.origin.empty() || known.origin.empty())) return true;
   return known.origin == other.origin;
 }
 
@@ -47,8 +47,8 @@ std::vector<Namesake> merge_namesakes(std::vector<Definition*>& definitions) {
 std::string parameters_suffix(const Definition& definition, size_t /*rank*/) { return definition.parameters; }
 
 std::string file_suffix(const Definition& definition, size_t /*rank*/) {
-  const bool origin_is_file = definition.file.empty() && definition.language != Language::kOCaml;
-  const std::string_view file = base_name(origin_is_file ? definition.origin : definition.file);
+  if (definition.language == Language::kOCaml) return "";  // Its module has said that.
+  const std::string_view file = base_name(definition.file.empty() ? definition.origin : definition.file);
   return file.empty() ? "" : fmt::format(" ({})", file);
 }
 

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "symbolize/ocaml_names.h"
-
 namespace dwell {
 namespace {
 
@@ -16,6 +13,18 @@ std::string_view common_scope(std::string_view first, std::string_view second) {
   return first.substr(0, length);
 }
 
+std::string_view shared_scope(const std::vector<OCamlPosition>& positions) {
+  std::string_view shared = positions.empty() ? "" : positions[0].scope;
+  for (const OCamlPosition& position : positions) shared = common_scope(shared, position.scope);
+  return shared;
+}
+
+std::string name_without_symbol(const std::vector<OCamlPosition>& own, bool is_entry) {
+  const std::string_view scope = shared_scope(own);
+  if (scope.empty() || !is_entry) return ocaml_scope_name(scope);
+  return ocaml_scope_name(scope.substr(0, scope.find('.'))).append(".").append(kOCamlTopLevel);
+}
+
 // `scope` up to its last part that is `function`, or nothing if it has no such part.
 std::optional<std::string> scope_through(const std::string& scope, const std::string& function) {
   const size_t at = (scope + ".").rfind("." + function + ".");
@@ -25,14 +34,23 @@ std::optional<std::string> scope_through(const std::string& scope, const std::st
 
 bool is_within(const std::string& scope, const std::string& module) { return (scope + ".").starts_with(module + "."); }
 
+bool is_body(const OCamlSymbol& symbol) { return symbol.function.ends_with("_inner"); }
+
+// Without -g, the lines are those of the compiler's assembly file.
+const DebugFrame* source_line(const InlineChain& debug) {
+  return !debug.empty() && debug.back().file && !debug.back().file->ends_with(".s") ? &debug.back() : nullptr;
+}
+
 // Prefers the scope, which also has the submodules and functions around, unless it is of some other function.
 std::string reconcile(const OCamlSymbol& symbol, const std::string& scope) {
   if (is_within(scope, symbol.module)) {
     if (std::optional<std::string> name = scope_through(scope, symbol.function)) return *name;
-    // Functors, methods, lazy values and the bodies of functions with default arguments have symbols of their own.
-    const bool is_generated =
-        symbol.function == kOCamlClosure || symbol.function.ends_with("_inner") || scope.find('#') != std::string::npos;
-    if (is_generated && scope != symbol.module) return scope;
+    // Functors, methods and the bodies of functions with default arguments have symbols of their own.
+    const char initial = scope[scope.rfind('.') + 1];
+    const bool is_functor = initial >= 'A' && initial <= 'Z' && scope != symbol.module;
+    if (is_body(symbol) || scope.find('#') != std::string::npos) return scope;
+    // A lazy value or a partial application has no scope of its own.
+    if (symbol.function == kOCamlClosure) return is_functor ? scope : scope + "." + symbol.function;
   }
   return symbol.module + "." + symbol.function;
 }
@@ -66,51 +84,53 @@ uint32_t OCamlNamer::function(const CodeExtent& extent, const InlineChain& at_st
   if (!is_new) return known->second;
 
   const std::vector<OCamlPosition> own = own_positions(extent.range);
+  const std::optional<OCamlSymbol> symbol = extent.symbol ? parse_ocaml_symbol(extent.symbol->name) : std::nullopt;
+  const DebugFrame* start = source_line(at_start);
+  const bool is_entry = symbol ? symbol->function == kOCamlTopLevel : tables_.is_entry(extent.range.start);
   Definition definition{.language = Language::kOCaml};
-  if (!at_start.empty() && at_start.back().file && !at_start.back().file->ends_with(".s")) {
-    definition.file = *at_start.back().file;
-    definition.line = at_start.back().line;
+  // Top-level code has no line of its own at its start.
+  if (start != nullptr && !is_entry) {
+    definition.file = *start->file;
+    definition.line = start->line;
   } else if (!own.empty()) {
     const OCamlPosition& first = *std::ranges::min_element(own, {}, &OCamlPosition::line);
     definition.file = first.file;
     definition.line = first.line;
+    if (start != nullptr && start->file->ends_with(definition.file)) definition.file = *start->file;
   }
-  definition.name = name_of(extent, own, definition);
+  definition.name = symbol ? name_with_symbol(*symbol, own, definition) : name_without_symbol(own, is_entry);
   if (definition.name.empty()) definition.name = fallback_name;
-  if (extent.symbol) definition.origin = extent.symbol->name;
+  definition.is_copy = symbol && is_body(*symbol);
+  if (symbol && !definition.is_copy) definition.origin = extent.symbol->name;
   return known->second = code_.define(std::move(definition));
 }
 
-std::string OCamlNamer::name_of(const CodeExtent& extent, const std::vector<OCamlPosition>& own,
-                                const Definition& definition) {
-  std::string_view shared = own.empty() ? "" : own[0].scope;
-  for (const OCamlPosition& position : own) shared = common_scope(shared, position.scope);
-  const std::optional<OCamlSymbol> symbol = extent.symbol ? parse_ocaml_symbol(extent.symbol->name) : std::nullopt;
-  if (!symbol) {
-    if (shared.empty() || !tables_.is_entry(extent.range.start)) return ocaml_scope_name(shared);
-    return ocaml_scope_name(shared.substr(0, shared.find('.'))).append(".").append(kOCamlTopLevel);
-  }
-  if (!shared.empty()) return reconcile(*symbol, ocaml_scope_name(shared));
-
-  std::string around = symbol->function == kOCamlTopLevel ? "" : scope_around(definition.file, definition.line);
-  if (!is_within(around, symbol->module)) around = symbol->module;
-  if (symbol->function == kOCamlClosure && around.ends_with(kOCamlClosure)) return around;
-  return scope_through(around, symbol->function).value_or(around + "." + symbol->function);
+std::string OCamlNamer::name_with_symbol(const OCamlSymbol& symbol, const std::vector<OCamlPosition>& own,
+                                         const Definition& definition) {
+  if (const std::string_view shared = shared_scope(own); !shared.empty())
+    return reconcile(symbol, ocaml_scope_name(shared));
+  const bool is_closure = symbol.function == kOCamlClosure;
+  std::string around =
+      symbol.function == kOCamlTopLevel ? "" : scope_around(definition.file, definition.line, is_closure);
+  if (!is_within(around, symbol.module)) around = symbol.module;
+  return scope_through(around, symbol.function).value_or(around + "." + symbol.function);
 }
 
 // A function that neither calls nor allocates is inside whatever scope holds the sites on both sides of it.
-std::string OCamlNamer::scope_around(std::string_view file, uint32_t line) {
+// A closure is also inside that of a site on its own line.
+std::string OCamlNamer::scope_around(std::string_view file, uint32_t line, bool is_closure) {
   if (line == 0 || tables_.layout() < Frametables::Layout::k411) return "";
   const auto& sites = sites_by_line();
   // DWARF's path is the frametable's with folders in front.
   for (size_t skip = 0; skip != std::string_view::npos; skip = file.find('/', skip + 1)) {
     const std::string_view tail = file.substr(skip == 0 ? 0 : skip + 1);
-    const auto after = sites.lower_bound({tail, line});
+    const auto after = sites.lower_bound({tail, is_closure ? line : line + 1});
     if (after == sites.end() || after->first.first != tail) continue;
     const bool is_on_line = after->first.second == line;
-    if (!is_on_line && (after == sites.begin() || std::prev(after)->first.first != tail)) return "";
+    const auto same_line = sites.lower_bound({tail, line});
+    if (!is_on_line && (same_line == sites.begin() || std::prev(same_line)->first.first != tail)) return "";
     const auto scope_of = [&](auto entry) { return tables_.positions(entry->second->debug_info).back().scope; };
-    return ocaml_scope_name(common_scope(scope_of(is_on_line ? after : std::prev(after)), scope_of(after)));
+    return ocaml_scope_name(common_scope(scope_of(is_on_line ? after : std::prev(same_line)), scope_of(after)));
   }
   return "";
 }
@@ -150,8 +170,8 @@ std::vector<NamedFrame> OCamlNamer::chain(uint32_t function, uint64_t address, c
   const std::vector<OCamlPosition> positions = tables_.positions(debug_info);
   const std::string own_file = code_.definitions[function].file;
   if (positions.empty()) {
-    const bool has_line = !debug.empty() && debug.back().file && !debug.back().file->ends_with(".s");
-    return {has_line ? code_.frame(function, *debug.back().file, debug.back().line) : NamedFrame{function}};
+    const DebugFrame* line = source_line(debug);
+    return {line != nullptr ? code_.frame(function, *line->file, line->line) : NamedFrame{function}};
   }
 
   // A frametable's paths are relative to where the compiler ran, and DWARF's are whole.

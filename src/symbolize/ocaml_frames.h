@@ -10,6 +10,7 @@
 #include "binary/frametables.h"
 #include "binary/function_index.h"
 #include "symbolize/named_code.h"
+#include "symbolize/ocaml_names.h"
 
 namespace dwell {
 
@@ -33,9 +34,10 @@ class OCamlNamer {
 
   // The positions of a function's own calls and allocations, not of code inlined into it.
   std::vector<OCamlPosition> own_positions(AddressRange function) const;
-  std::string name_of(const CodeExtent& extent, const std::vector<OCamlPosition>& own, const Definition& definition);
+  std::string name_with_symbol(const OCamlSymbol& symbol, const std::vector<OCamlPosition>& own,
+                               const Definition& definition);
   std::optional<uint32_t> inlined(const OCamlPosition& position);
-  std::string scope_around(std::string_view file, uint32_t line);
+  std::string scope_around(std::string_view file, uint32_t line, bool is_closure);
   const std::map<SourceLine, const Frametables::Site*>& sites_by_line();
 
   const Frametables& tables_;

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "binary/guard.h"
+#include "symbolize/bytecode_names.h"
 #include "symbolize/jit_map.h"
 #include "symbolize/module_file.h"
 #include "symbolize/namesakes.h"
@@ -40,6 +41,21 @@ std::vector<uint64_t> list_addresses(const Profile& profile, ModuleJob& job, Tra
   return addresses;
 }
 
+void name_from_binary(const Profile& profile, const ModuleFile& file, ModuleJob& job) {
+  const Module& module = profile.modules()[job.module];
+  const std::vector<uint64_t> addresses = list_addresses(profile, job, [&](uint64_t address) {
+    return linked_address(*file.binary, module.address_kind, address).value_or(UINT64_MAX);
+  });
+  name_native_code(*file.binary, file.path, base_name(module.path.empty() ? file.path : module.path), addresses,
+                   job.code);
+}
+
+void name_from_bytecode(const Profile& profile, const ModuleFile& file, ModuleJob& job) {
+  const std::optional<Bytecode> program = Bytecode::find(file.contents);
+  if (!program) fail("it holds no OCaml bytecode");
+  name_bytecode(*program, file.path, list_addresses(profile, job, std::identity()), job.code);
+}
+
 void name_from_file(const Profile& profile, const SymbolizeOptions& options, ModuleJob& job) {
   const Module& module = profile.modules()[job.module];
   if (is_jit_map(module.path)) {
@@ -49,12 +65,8 @@ void name_from_file(const Profile& profile, const SymbolizeOptions& options, Mod
     return;
   }
   const ModuleFile file = open_module(profile, job.module, options);
-  const std::vector<uint64_t> addresses = list_addresses(profile, job, [&](uint64_t address) {
-    return linked_address(*file.binary, module.address_kind, address).value_or(UINT64_MAX);
-  });
   try {
-    const std::string_view label = base_name(module.path.empty() ? file.path : module.path);
-    guarded([&] { name_native_code(*file.binary, file.path, label, addresses, job.code); });
+    guarded([&] { file.binary ? name_from_binary(profile, file, job) : name_from_bytecode(profile, file, job); });
   } catch (const Error& error) {
     fail("cannot read {}: {}", file.path, error.what());
   }

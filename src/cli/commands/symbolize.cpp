@@ -8,6 +8,7 @@ int run_symbolize(const Arguments& arguments) {
   AddressQuery query{.binary = arguments.text("BINARY"),
                      .architecture = arguments.text("--arch"),
                      .addresses = arguments.list("ADDRESS"),
+                     .bytecode = arguments.has("--bytecode"),
                      .json = arguments.has("--json")};
   if (arguments.has("--load-address")) query.load_address = arguments.text("--load-address");
   Output out("-");
@@ -26,6 +27,7 @@ Command symbolize_command() {
            {"ADDRESS", "", "In hexadecimal, or - to read them from standard input", Arity::kAtLeastOne},
            {"--load-address", "ADDRESS", "Where the file's header was in memory, if the addresses are from a process"},
            {"--arch", "NAME", "The slice of a universal file", Arity::kOptional, {"x86-64", "arm64"}},
+           {"--bytecode", "", "The addresses are offsets into the OCaml bytecode inside a native program"},
            {"--json", "", "Print JSON"}},
           run_symbolize};
 }

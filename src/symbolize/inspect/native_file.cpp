@@ -1,0 +1,134 @@
+#include "symbolize/inspect/native_file.h"
+
+#include <algorithm>
+#include <set>
+
+#include "binary/debug_info.h"
+#include "binary/frametables.h"
+#include "binary/ocaml_objects.h"
+#include "symbolize/inspect/code_survey.h"
+#include "symbolize/inspect/find_text.h"
+#include "symbolize/inspect/instrumentation.h"
+#include "symbolize/inspect/ocaml_version.h"
+#include "symbolize/rust_names.h"
+
+namespace dwell {
+namespace {
+
+bool defines_symbol(const std::vector<Symbol>& symbols, std::string_view name) {
+  return std::ranges::any_of(
+      symbols, [&](const Symbol& symbol) { return symbol.name == name && symbol.kind != SymbolKind::kImport; });
+}
+
+bool has_flambda_symbol(const std::vector<Symbol>& symbols) {
+  return std::ranges::any_of(symbols, [](const Symbol& symbol) {
+    return symbol.name.starts_with("caml") &&
+           (holds_text(symbol.name, "anon_fn$") || holds_text(symbol.name, "_set_of_closures_"));
+  });
+}
+
+// Without a runtime, nothing else dates the code.
+void version_from_symbols(const std::vector<Symbol>& symbols, OCamlBuild& build) {
+  const bool is_old =
+      std::ranges::any_of(symbols, [](const Symbol& symbol) { return symbol.name.ends_with("__frametable"); });
+  build.version = is_old ? "5.0 or earlier" : "5.1 or later";
+  build.version_evidence = "the form of its symbols";
+}
+
+void inspect_ocaml_object(const Binary& object, const std::vector<Symbol>& symbols, Inspection& file) {
+  const OCamlUnit unit = read_native_unit(object, symbols);
+  if (unit.name.empty()) return;
+  if (!file.ocaml) file.ocaml = OCamlBuild{.backend = "native", .has_function_names = true};
+  if (file.ocaml->version.empty()) version_from_symbols(symbols, *file.ocaml);
+  file.ocaml->flambda = file.ocaml->flambda || has_flambda_symbol(symbols);
+  ++file.ocaml->units;
+  file.ocaml->units_with_debug_info += unit.has_debug_info ? 1 : 0;
+  find_unit_instrumentation(unit, file);
+}
+
+// Some calls have positions even without -g, but then no allocation has. The start-up code's two units are left out.
+void count_units(const Frametables& tables, bool is_program, OCamlBuild& build) {
+  std::set<uint32_t> with_positions;
+  std::set<uint32_t> with_bare_allocations;
+  for (const Frametables::Site& site : tables.sites()) {
+    if (site.debug_info != 0) with_positions.insert(site.unit);
+    if (site.debug_info == 0 && site.is_allocation) with_bare_allocations.insert(site.unit);
+  }
+  build.units = tables.unit_count() - (is_program ? 2 : 0);
+  build.units_with_debug_info =
+      std::ranges::count_if(with_positions, [&](uint32_t unit) { return !with_bare_allocations.contains(unit); });
+  build.has_function_names = tables.layout() >= Frametables::Layout::k411;
+}
+
+void inspect_linked_ocaml(const Binary& binary, const std::vector<Symbol>& symbols, Inspection& file) {
+  const std::string_view bytes = binary.contents().bytes;
+  const std::optional<Frametables> tables = Frametables::find(binary, symbols);
+  if (!tables && !defines_symbol(symbols, "caml_startup_code")) return;
+  OCamlBuild& build = file.ocaml.emplace(OCamlBuild{.backend = tables ? "native" : "runtime"});
+  version_from_runtime(bytes, build);
+  if (!tables) return;
+
+  const bool has_runtime = !build.version.empty();
+  if (!has_runtime) version_from_symbols(symbols, build);
+  version_from_sys(bytes, build);
+  count_units(*tables, has_runtime && tables->unit_count() >= 2, build);
+  build.flambda = has_flambda_symbol(symbols);
+  build.has_memprof_symbol = defines_symbol(symbols, "caml_memprof_start");
+  std::vector<std::string_view> units;
+  for (const Symbol& symbol : symbols) {
+    if (const std::string_view unit = unit_of_frametable(symbol.name); !unit.empty()) units.push_back(unit);
+  }
+  find_linked_instrumentation(bytes, units, file);
+}
+
+// Panics name the library's files, under the compiler's commit.
+bool has_rust_paths(std::string_view bytes) {
+  constexpr std::string_view kFolder = "/rustc/";
+  const size_t at = find_text(bytes, kFolder);
+  return at != std::string_view::npos &&
+         bytes.substr(at + kFolder.size(), 41).find_first_not_of("0123456789abcdef") == 40;
+}
+
+void find_languages(const Binary& binary, const std::vector<Symbol>& symbols, Inspection& file) {
+  bool has_rust = has_rust_paths(binary.section_bytes("rodata")) || has_rust_paths(binary.section_bytes("const")) ||
+                  has_rust_paths(binary.section_bytes("cstring"));
+  bool has_cpp = false;
+  for (const Symbol& symbol : symbols) {
+    if (!symbol.name.starts_with("_Z")) continue;
+    (symbol.name.find("17h") != std::string_view::npos && demangle_rust_legacy(symbol.name) ? has_rust : has_cpp) =
+        true;
+  }
+  // A sanitizer's runtime is C++, whatever the program is.
+  if (defines_symbol(symbols, "__sanitizer_set_report_path")) has_cpp = false;
+  for (const std::string_view library : binary.needed_libraries()) {
+    has_cpp = has_cpp || holds_text(library, "libstdc++") || holds_text(library, "libc++");
+  }
+  if (binary.section("gopclntab") != nullptr || binary.section("go.buildinfo") != nullptr) file.add_language("Go");
+  if (has_rust) file.add_language("Rust");
+  if (has_cpp) file.add_language("C++");
+}
+
+}  // namespace
+
+void inspect_binary(const Binary& binary, Inspection& file) {
+  const DebugInfo debug(binary, file.path);
+  const std::vector<Symbol> symbols = debug.symbols();
+  if (binary.kind() == BinaryKind::kObject) {
+    inspect_ocaml_object(binary, symbols, file);
+  } else {
+    inspect_linked_ocaml(binary, symbols, file);
+  }
+  find_languages(binary, symbols, file);
+  find_native_instrumentation(binary, symbols, file);
+
+  const bool has_exports = std::ranges::count(symbols, SymbolKind::kCode, &Symbol::kind) > 1;
+  file.symbols = std::max(file.symbols, debug.has_full_symbols() ? SymbolCoverage::kFull
+                                        : has_exports            ? SymbolCoverage::kExported
+                                                                 : SymbolCoverage::kNone);
+  file.has_debug_info = file.has_debug_info || debug.has_lines();
+  file.debug_file = debug.separate_file();
+  if (!file.code) file.code.emplace();
+  survey_code(binary, binary.symbols(), *file.code);
+}
+
+}  // namespace dwell
