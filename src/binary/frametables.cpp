@@ -87,6 +87,7 @@ std::optional<Frametables> Frametables::find(const Binary& binary, const std::ve
   if (tables.empty() || !found.read_tables(tables)) return std::nullopt;
   if (list != 0 && tables.size() > 1) {
     found.has_fibers_ = stored<uint64_t>(binary, tables[1]) > 1;
+    found.start_up_units_ = 2;
     found.find_entries();
   }
   if (found.layout_ == Layout::k411 && (found.has_fibers_ || list == 0) && !found.has_wide_lines()) {

@@ -38,7 +38,9 @@ class Frametables {
   Layout layout() const { return layout_; }
   // Whether the runtime is in this file and has effect handlers, as from OCaml 5.0.
   bool has_fibers() const { return has_fibers_; }
-  size_t unit_count() const { return unit_count_; }
+  // A program's first two units are the linker's and the runtime's, and the rest are modules.
+  bool is_start_up_unit(uint32_t unit) const { return unit < start_up_units_; }
+  size_t module_count() const { return unit_count_ - start_up_units_; }
   // In order of address, without those of the runtime.
   const std::vector<Site>& sites() const { return sites_; }
   std::span<const Site> sites_in(AddressRange function) const;
@@ -62,6 +64,7 @@ class Frametables {
   Layout layout_ = Layout::k411;
   bool has_fibers_ = false;
   size_t unit_count_ = 0;
+  size_t start_up_units_ = 0;
   std::vector<Site> sites_;
   // Allocations that the compiler combined into one site: where their positions start, and its return address.
   std::vector<std::pair<uint64_t, uint64_t>> allocations_;

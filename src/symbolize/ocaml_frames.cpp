@@ -36,11 +36,6 @@ bool is_within(const std::string& scope, const std::string& module) { return (sc
 
 bool is_body(const OCamlSymbol& symbol) { return symbol.function.ends_with("_inner"); }
 
-// Without -g, the lines are those of the compiler's assembly file.
-const DebugFrame* source_line(const InlineChain& debug) {
-  return !debug.empty() && debug.back().file && !debug.back().file->ends_with(".s") ? &debug.back() : nullptr;
-}
-
 // Prefers the scope, which also has the submodules and functions around, unless it is of some other function.
 std::string reconcile(const OCamlSymbol& symbol, const std::string& scope) {
   if (is_within(scope, symbol.module)) {
@@ -56,6 +51,10 @@ std::string reconcile(const OCamlSymbol& symbol, const std::string& scope) {
 }
 
 }  // namespace
+
+const DebugFrame* source_line(const InlineChain& debug) {
+  return !debug.empty() && debug.back().file && !debug.back().file->ends_with(".s") ? &debug.back() : nullptr;
+}
 
 uint64_t OCamlNamer::code_address(uint64_t address) const {
   const Frametables::Site* allocation = tables_.allocation_with(address);

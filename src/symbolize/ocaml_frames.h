@@ -14,6 +14,9 @@
 
 namespace dwell {
 
+// Null unless DWARF has a line of OCaml there. Without -g, its lines are those of the compiler's assembly file.
+const DebugFrame* source_line(const InlineChain& debug);
+
 // Names native OCaml code. A symbol lacks the scopes around a function, and the frametables cover only its calls and
 // allocations, so each fills in for the other.
 class OCamlNamer {

@@ -1,7 +1,7 @@
 #include "symbolize/inspect/native_file.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "binary/debug_info.h"
 #include "binary/frametables.h"
@@ -10,6 +10,7 @@
 #include "symbolize/inspect/find_text.h"
 #include "symbolize/inspect/instrumentation.h"
 #include "symbolize/inspect/ocaml_version.h"
+#include "symbolize/ocaml_frames.h"
 #include "symbolize/rust_names.h"
 
 namespace dwell {
@@ -46,21 +47,37 @@ void inspect_ocaml_object(const Binary& object, const std::vector<Symbol>& symbo
   find_unit_instrumentation(unit, file);
 }
 
-// Some calls have positions even without -g, but then no allocation has. The start-up code's two units are left out.
-void count_units(const Frametables& tables, bool is_program, OCamlBuild& build) {
-  std::set<uint32_t> with_positions;
-  std::set<uint32_t> with_bare_allocations;
+// Calls have positions even without -g, so the proof is a source line in DWARF, or an allocation that has a position.
+size_t count_units_without_g(const Frametables& tables, const DebugInfo& debug) {
+  struct Signs {
+    bool has_position = false;
+    bool allocates = false;
+    bool has_proof = false;
+  };
+  std::map<uint32_t, Signs> units;
+  std::vector<uint64_t> first_calls;
   for (const Frametables::Site& site : tables.sites()) {
-    if (site.debug_info != 0) with_positions.insert(site.unit);
-    if (site.debug_info == 0 && site.is_allocation) with_bare_allocations.insert(site.unit);
+    if (!units.contains(site.unit)) first_calls.push_back(site.return_address - 1);
+    Signs& signs = units[site.unit];
+    signs.has_position = signs.has_position || site.debug_info != 0;
+    signs.allocates = signs.allocates || site.is_allocation;
+    signs.has_proof = signs.has_proof || (site.is_allocation && site.debug_info != 0);
   }
-  build.units = tables.unit_count() - (is_program ? 2 : 0);
-  build.units_with_debug_info =
-      std::ranges::count_if(with_positions, [&](uint32_t unit) { return !with_bare_allocations.contains(unit); });
-  build.has_function_names = tables.layout() >= Frametables::Layout::k411;
+  const std::vector<InlineChain> lines = debug.inline_chains(first_calls);
+  bool has_lines = false;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (source_line(lines[i]) == nullptr) continue;
+    units[tables.sites_in({first_calls[i], first_calls[i] + 1})[0].unit].has_proof = has_lines = true;
+  }
+  return std::ranges::count_if(units, [&](const auto& unit) {
+    const Signs& signs = unit.second;
+    return !tables.is_start_up_unit(unit.first) && !signs.has_proof &&
+           (has_lines || signs.allocates || !signs.has_position);
+  });
 }
 
-void inspect_linked_ocaml(const Binary& binary, const std::vector<Symbol>& symbols, Inspection& file) {
+void inspect_linked_ocaml(const Binary& binary, const DebugInfo& debug, const std::vector<Symbol>& symbols,
+                          Inspection& file) {
   const std::string_view bytes = binary.contents().bytes;
   const std::optional<Frametables> tables = Frametables::find(binary, symbols);
   if (!tables && !defines_symbol(symbols, "caml_startup_code")) return;
@@ -68,10 +85,11 @@ void inspect_linked_ocaml(const Binary& binary, const std::vector<Symbol>& symbo
   version_from_runtime(bytes, build);
   if (!tables) return;
 
-  const bool has_runtime = !build.version.empty();
-  if (!has_runtime) version_from_symbols(symbols, build);
+  if (build.version.empty()) version_from_symbols(symbols, build);
   version_from_sys(bytes, build);
-  count_units(*tables, has_runtime && tables->unit_count() >= 2, build);
+  build.units = tables->module_count();
+  build.units_with_debug_info = build.units - count_units_without_g(*tables, debug);
+  build.has_function_names = tables->layout() >= Frametables::Layout::k411;
   build.flambda = has_flambda_symbol(symbols);
   build.has_memprof_symbol = defines_symbol(symbols, "caml_memprof_start");
   std::vector<std::string_view> units;
@@ -116,7 +134,7 @@ void inspect_binary(const Binary& binary, Inspection& file) {
   if (binary.kind() == BinaryKind::kObject) {
     inspect_ocaml_object(binary, symbols, file);
   } else {
-    inspect_linked_ocaml(binary, symbols, file);
+    inspect_linked_ocaml(binary, debug, symbols, file);
   }
   find_languages(binary, symbols, file);
   find_native_instrumentation(binary, symbols, file);
