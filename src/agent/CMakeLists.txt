@@ -13,7 +13,7 @@ if(DWELL_SANITIZE)
   return()
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS linux/*.cpp linux/interposed/*.cpp linux/regions/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS linux/*.cpp linux/bytecode/*.cpp linux/interposed/*.cpp linux/regions/*.cpp)
 add_library(dwell_agent_core OBJECT ${core_sources})
 target_link_libraries(dwell_agent_core PUBLIC dwell_agent_entry)
 dwell_runs_inside(dwell_agent_core)

@@ -65,11 +65,13 @@ void AgentFeed::on_child(const wire::ChildRecord& record, std::string_view path)
 void AgentFeed::on_mapping(const wire::MappingRecord& record, std::string_view path) {
   const std::string_view build_id(record.build_id.data(),
                                   std::min<size_t>(record.build_id_size, record.build_id.size()));
+  const AddressKind kind = record.is_bytecode != 0 ? AddressKind::kBytecode : AddressKind::kLinked;
   const ModuleId module = path.empty() ? kNone
                                        : collector_.add_module({.path = std::string(path),
                                                                 .build_id = to_hex(build_id),
                                                                 .file_size = record.file_size,
                                                                 .modified_ns = record.modified_ns,
+                                                                .address_kind = kind,
                                                                 .is_program = record.is_program != 0});
   if (ThreadState* thread = find_value(threads_, record.thread)) {
     thread->unloadable_code.map(record.start, record.end, record.bias, module);

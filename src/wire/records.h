@@ -42,6 +42,7 @@ struct MappingRecord {
   std::array<char, 32> build_id;
   uint8_t build_id_size;
   uint8_t is_program;
+  uint8_t is_bytecode;  // OCaml's.
 };
 
 // What makes a thread's samples.

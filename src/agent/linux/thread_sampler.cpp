@@ -175,7 +175,7 @@ std::optional<std::span<const unwind::Frame>> ThreadSampler::walk(const unwind::
   registers.get(unwind::kHost.sp, sp);
   memory_.note_stack_pointer(sp);
   code_.begin_walk();
-  const unwind::Stack stack = unwinder_.walk(registers);
+  const unwind::Stack stack = bytecode_.splice(unwinder_.walk(registers), registers, {unwind::kHost, code_, memory_});
   depth_ = stack.frames.size();
   header = {serial_, static_cast<uint32_t>(stack.unchanged), read_clock(CLOCK_MONOTONIC), region,
             static_cast<uint8_t>(stack.stop)};

@@ -2,6 +2,7 @@
 
 #include <sys/ucontext.h>
 
+#include "agent/linux/bytecode/splicer.h"
 #include "agent/linux/loaded_code.h"
 #include "agent/linux/own_memory.h"
 #include "agent/linux/process.h"
@@ -89,6 +90,7 @@ class ThreadSampler {
   size_t depth_ = 0;
   OwnMemory memory_;
   unwind::Unwinder unwinder_;
+  BytecodeSplicer bytecode_;
   LoadedCode code_;
 };
 
