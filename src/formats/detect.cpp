@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "formats/converter.h"
 #include "formats/readers.h"
 #include "formats/scan.h"
 
@@ -18,6 +19,21 @@ constexpr int kMostLinesAbove = 20;
 
 constexpr std::array kBinaryFormats = {
     Format{"dwell", is_native, read_native, true},
+    Format{"gmon", is_gmon, read_gmon, true},
+    Format{"gperftools", is_gperftools_cpu, read_gperftools_cpu},
+    Format{"ocamlprof", is_ocamlprof, read_ocamlprof, true},
+    Format{"pprof", is_pprof, read_pprof, true},
+};
+
+constexpr std::array kTextFormats = {
+    Format{"callgrind", is_callgrind, read_callgrind},
+    Format{"sample", is_sample, read_sample},
+    Format{"instruments", is_instruments, read_instruments},
+    Format{"gperftools-heap", is_gperftools_heap, read_gperftools_heap},
+    Format{"xctrace", is_xctrace, read_xctrace},
+    Format{"landmarks", is_landmarks, read_landmarks},
+    Format{"json", is_json, read_json},
+    Format{"perf-script", is_perf_script, read_perf_script},
 };
 
 // Nearly any line that ends in a number could be a folded stack, so this is tried last.
@@ -35,6 +51,7 @@ constexpr std::array kMistakes = {
     Mistake{"\xfe\xff", "it is UTF-16 text; convert it with iconv -f UTF-16 -t UTF-8"},
     Mistake{"\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it first"},
     Mistake{"\3757zXZ\0"sv, "it is compressed with xz; unpack it first"},
+    Mistake{kPerfDataMagic, "perf.data is read only as a plain file; or pipe perf script to dwell"},
     Mistake{"PK\3\4", "it is a zip archive; unpack it first"},
 };
 
@@ -74,6 +91,7 @@ Detected detect_format(Input& input) {
   for (const Format& format : kBinaryFormats) {
     if (format.matches(head)) return {&format};
   }
+  if (auto detected = find_text_format(kTextFormats, input)) return *detected;
   if (auto detected = find_text_format(kLastResort, input)) return *detected;
   fail("it is not a profile in any format that dwell reads");
 }

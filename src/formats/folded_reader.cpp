@@ -6,12 +6,11 @@
 #include "base/error.h"
 #include "formats/frames.h"
 #include "formats/readers.h"
+#include "formats/sample_table.h"
 #include "formats/scan.h"
 
 namespace dwell {
 namespace {
-
-constexpr int64_t kMillion = 1'000'000;
 
 bool is_folded_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
 
@@ -36,7 +35,7 @@ class FoldedReader {
       }
     }
     ++lines_;
-    add_weight(add_stack(line), weight);
+    add_to_sample(add_stack(line), weight);
   }
 
   Profile finish() && {
@@ -50,7 +49,7 @@ class FoldedReader {
     }
     if (scale_ != 1) {
       profile_.metrics.front().name = "millionths";
-      profile_.recording.notes.emplace_back("The weights have decimal points, so they are shown in millionths.");
+      profile_.recording.notes.emplace_back(kMillionthsNote);
     }
     // A large common factor is the period of the samples.
     int64_t period = 0;
@@ -67,9 +66,7 @@ class FoldedReader {
     const size_t point = number.find('.');
     if (scale_ == 1 && point != std::string_view::npos && number.find_first_not_of('0', point + 1) < number.size()) {
       scale_ = kMillion;
-      for (int64_t& weight : profile_.weight_table) {
-        if (__builtin_mul_overflow(weight, scale_, &weight)) fail("its weights are too large to have decimal points");
-      }
+      for (int64_t& weight : profile_.weight_table) weight = scaled_weight(weight, scale_);
     }
     const std::optional<int64_t> weight = parse_decimal(number, scale_);
     if (!weight) fail("a folded stack must end in a weight from 0 to 2^63, and this ends in {}", excerpt(number));
@@ -94,14 +91,13 @@ class FoldedReader {
     return stack;
   }
 
-  void add_weight(StackId stack, int64_t weight) {
+  void add_to_sample(StackId stack, int64_t weight) {
     samples_after_.resize(profile_.stacks().size());
     if (samples_after_[stack] == 0) {
       profile_.add_sample({.stack = stack}, 0);
       samples_after_[stack] = profile_.samples.size();
     }
-    int64_t& total = profile_.weight_table[samples_after_[stack] - 1];
-    if (__builtin_add_overflow(total, weight, &total)) fail("the total weight is over the limit of 2^63");
+    add_weight(profile_.weight_table[samples_after_[stack] - 1], weight);
   }
 
   struct Frame {

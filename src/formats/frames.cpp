@@ -11,7 +11,7 @@ void check_depth(size_t depth) {
   if (depth > kMaxStackDepth) fail("a stack has over {} frames, which is the limit", kMaxStackDepth);
 }
 
-StackId StackBuilder::add_root_first(std::span<const LocationId> frames) {
+StackId WholeStacks::add_root_first(std::span<const LocationId> frames) {
   check_depth(frames.size());
   const size_t shared = std::ranges::mismatch(frames, last_frames_).in1 - frames.begin();
   last_frames_.assign(frames.begin(), frames.end());
@@ -24,14 +24,15 @@ StackId StackBuilder::add_root_first(std::span<const LocationId> frames) {
   return stack;
 }
 
-StackId StackBuilder::add_leaf_first(std::span<LocationId> frames) {
+StackId WholeStacks::add_leaf_first(std::span<LocationId> frames) {
   std::ranges::reverse(frames);
   return add_root_first(frames);
 }
 
-LocationId add_function_location(Profile& profile, Function function, uint32_t line, uint64_t address) {
+LocationId add_function_location(Profile& profile, Function function, uint32_t line, uint64_t address, bool inlined) {
   if (function.name.empty()) function.name = kUnknownFrame;
-  Location location = {.file = function.file, .line = line, .module = function.module, .address = address};
+  Location location = {
+      .file = function.file, .line = line, .module = function.module, .address = address, .inlined = inlined};
   location.function = profile.add_function(std::move(function));
   return profile.add_location(location);
 }

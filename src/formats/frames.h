@@ -36,9 +36,9 @@ Value remember(TextMap<Value>& known, std::string_view text, Make make) {
 void check_depth(size_t depth);
 
 // Adds whole stacks, without looking up again the frames that one shares with the last.
-class StackBuilder {
+class WholeStacks {
  public:
-  explicit StackBuilder(Profile& profile) : profile_(profile) {}
+  explicit WholeStacks(Profile& profile) : profile_(profile) {}
 
   StackId add_root_first(std::span<const LocationId> frames);
   // Reverses `frames`.
@@ -51,7 +51,8 @@ class StackBuilder {
 };
 
 // A location with a name, which may be empty, and what else is known of the function.
-LocationId add_function_location(Profile& profile, Function function, uint32_t line = 0, uint64_t address = 0);
+LocationId add_function_location(Profile& profile, Function function, uint32_t line = 0, uint64_t address = 0,
+                                 bool inlined = false);
 
 // A stack's frames, outermost first, left in `frames`.
 void list_frames(const Profile& profile, StackId stack, std::vector<LocationId>& frames);

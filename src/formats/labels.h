@@ -9,6 +9,27 @@
 
 namespace dwell {
 
+// Numbers ids from 0 in the order that they are asked for, so that a file holds only what it uses.
+class UsedIds {
+ public:
+  explicit UsedIds(size_t id_count) : numbers_(id_count, kUnnumbered) {}
+
+  uint32_t number(uint32_t id) {
+    if (numbers_[id] == kUnnumbered) {
+      numbers_[id] = ids_.size();
+      ids_.push_back(id);
+    }
+    return numbers_[id];
+  }
+
+  const std::vector<uint32_t>& ids() const { return ids_; }
+
+ private:
+  static constexpr uint32_t kUnnumbered = UINT32_MAX;
+  std::vector<uint32_t> numbers_;
+  std::vector<uint32_t> ids_;
+};
+
 // The indices of each thread's samples, in order of time.
 std::vector<std::vector<uint32_t>> samples_by_thread(const Profile& profile);
 

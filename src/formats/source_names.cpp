@@ -1,43 +1,38 @@
 #include "formats/source_names.h"
 
-#include "formats/frames.h"
 #include "profile/rewrite.h"
-#include "symbolize/demangle.h"
+#include "symbolize/namesakes.h"
 
 namespace dwell {
 
-void give_source_names(std::span<Function> functions) {
-  std::vector<std::string> parameters;
-  parameters.reserve(functions.size());
-  struct Namesakes {
-    size_t first;
-    bool overloaded = false;
-  };
-  TextMap<Namesakes> by_name;
-  for (Function& function : functions) {
-    SourceName source = demangle(function.name);
-    function.name = std::move(source.name);
-    if (source.language != Language::kUnknown) function.language = source.language;
-    parameters.push_back(std::move(source.parameters));
-    if (parameters.back().empty()) continue;
-    Namesakes& namesakes = by_name.try_emplace(function.name, Namesakes{parameters.size() - 1}).first.value();
-    if (parameters[namesakes.first] != parameters.back()) namesakes.overloaded = true;
-  }
-  for (size_t index = 0; index < functions.size(); ++index) {
-    std::string& name = functions[index].name;
-    if (!parameters[index].empty() && by_name.at(name).overloaded) name += parameters[index];
-  }
+std::vector<bool> locations_in_use(const Profile& profile) {
+  std::vector<bool> in_use(profile.locations().size());
+  for (const StackNode& node : profile.stacks()) in_use[node.location] = true;
+  for (const CallEdge& edge : profile.edges) in_use[edge.caller] = true;
+  in_use[kNone] = false;
+  return in_use;
 }
 
-void demangle_functions(Profile& profile) {
-  std::vector<Function> functions = profile.functions();
-  give_source_names(std::span(functions).subspan(1));
-  std::vector<FunctionId> renamed;
-  renamed.reserve(functions.size());
-  for (Function& function : functions) renamed.push_back(profile.add_function(std::move(function)));
+void give_source_names(Profile& profile) {
+  const std::vector<bool> locations = locations_in_use(profile);
+  std::vector<bool> in_use(profile.functions().size());
+  for (LocationId id = 1; id < locations.size(); ++id) {
+    if (locations[id]) in_use[profile.locations()[id].function] = true;
+  }
+  for (const CallEdge& edge : profile.edges) in_use[edge.callee] = true;
+
+  std::vector<Function> functions;
+  for (FunctionId id = 1; id < in_use.size(); ++id) {
+    if (in_use[id]) functions.push_back(profile.functions()[id]);
+  }
+  demangle_functions(functions, profile);
+  std::vector<FunctionId> renamed(in_use.size());
+  for (FunctionId id = 1, next = 0; id < in_use.size(); ++id) {
+    renamed[id] = in_use[id] ? profile.add_function(std::move(functions[next++])) : id;
+  }
 
   std::vector<Replacement> replacements;
-  for (LocationId id = 1, count = profile.locations().size(); id < count; ++id) {
+  for (LocationId id = 1; id < locations.size(); ++id) {
     Location location = profile.locations()[id];
     if (renamed[location.function] == location.function) continue;
     location.function = renamed[location.function];

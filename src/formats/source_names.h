@@ -1,15 +1,14 @@
 #pragma once
 
-#include <span>
-
 #include "profile/profile.h"
 
 namespace dwell {
 
-// Turns each function's name from a symbol into what the programmer wrote.
-void give_source_names(std::span<Function> functions);
+// Turns the names of the functions in use from symbols into what the programmer wrote.
+// Those with the old names stay in the profile's table, unused.
+void give_source_names(Profile& profile);
 
-// The same for the functions of a profile. Those with the old names stay in its table, unused.
-void demangle_functions(Profile& profile);
+// Whether each location is in some stack, or is some call's caller.
+std::vector<bool> locations_in_use(const Profile& profile);
 
 }  // namespace dwell

@@ -14,8 +14,8 @@ struct Writer {
 };
 
 constexpr std::array kWriters = {
-    Writer{"folded", write_folded},
-    Writer{"dwell", write_native},
+    Writer{"folded", write_folded},         Writer{"pprof", write_pprof},     Writer{"callgrind", write_callgrind},
+    Writer{"speedscope", write_speedscope}, Writer{"firefox", write_firefox}, Writer{"dwell", write_native},
 };
 
 }  // namespace

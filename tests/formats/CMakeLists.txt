@@ -1,1 +1,2 @@
-dwell_tests(UNIT dwell_formats)
+find_package(ZLIB REQUIRED)
+dwell_tests(UNIT dwell_formats ZLIB::ZLIB)

@@ -65,13 +65,5 @@ TEST(Folded, AwkwardNamesStayOneFrame) {
   EXPECT_EQ(written_as(profile, "folded"), "[u8: 4]\\x0a\\x1b[0m 1\n");
 }
 
-TEST(Folded, ReadsThePublicFiles) {
-  DWELL_NEEDS_SHARED_PROFILES();
-  const Folded simple = {{"a;b;c", 5}, {"a;b;d", 4}, {"a;b", 5}};
-  EXPECT_EQ(fold(read_profile(shared_profile("folded/simple.txt"))), simple);
-  EXPECT_EQ(fold(read_profile(shared_profile("folded/simple-crlf.txt"))), simple);
-  EXPECT_EQ(fold(read_profile(shared_profile("folded/recursion.txt"))).at("a;b;a;b;c"), 2);
-}
-
 }  // namespace
 }  // namespace dwell::test

@@ -6,6 +6,9 @@
 #include <random>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "formats/frames.h"
+#include "formats/scan.h"
 #include "formats/write.h"
 
 namespace dwell::test {
@@ -66,15 +69,27 @@ Folded fold_metric(Profile& profile, std::string_view metric) {
   return stacks;
 }
 
+std::string stack_text(const Profile& profile, StackId stack) {
+  std::vector<LocationId> frames;
+  list_frames(profile, stack, frames);
+  std::string text;
+  for (const LocationId frame : frames)
+    text += (text.empty() ? "" : ";") + profile.functions()[profile.locations()[frame].function].name;
+  return text;
+}
+
+std::map<std::string, uint64_t> calls_by_edge(const Profile& profile) {
+  std::map<std::string, uint64_t> calls;
+  for (const CallEdge& edge : profile.edges) {
+    const FunctionId caller = profile.locations()[edge.caller].function;
+    calls[profile.functions()[caller].name + ">" + profile.functions()[edge.callee].name] += edge.calls;
+  }
+  return calls;
+}
+
 Folded fold_counts(const Profile& profile) {
   Folded stacks;
-  for (const Sample& sample : profile.samples) {
-    std::string text;
-    for (StackId node = sample.stack; node != kNone; node = profile.stacks()[node].parent) {
-      text.insert(0, profile.functions()[profile.function_of(node)].name + (text.empty() ? "" : ";"));
-    }
-    stacks[text] += sample.count;
-  }
+  for (const Sample& sample : profile.samples) stacks[stack_text(profile, sample.stack)] += sample.count;
   return stacks;
 }
 
@@ -186,6 +201,30 @@ std::vector<std::string> saved_forms(const std::string& text) {
       "me@host:~$ cat profile\nwarning: no kernel symbols\n" + text,
       text.substr(0, text.find_last_not_of('\n') + 1),
   };
+}
+
+std::optional<std::string> go_setup() {
+  const std::string setup = fmt::format("export PATH={}:$PATH CGO_ENABLED=0 GOPROXY=off GOTOOLCHAIN=local\n",
+                                        shell_quoted(tool_path("go/bin")));
+  return Sandbox().run(setup + "command -v go").status == 0 ? std::optional(setup) : std::nullopt;
+}
+
+PprofTop go_pprof_top(const Sandbox& sandbox, const std::string& file) {
+  const char* unit = file.starts_with("heap") ? "B" : "ns";
+  const std::string table =
+      sandbox.check(fmt::format("{}go tool pprof -top -nodefraction=0 -unit={} {}", *go_setup(), unit, file));
+  std::string_view lines = table;
+  take_until(lines, "cum%\n");
+  PprofTop top;
+  while (!lines.empty()) {
+    std::string_view line = take_until(lines, "\n");
+    std::array<int64_t, 5> columns = {};
+    for (int64_t& column : columns) column = std::stoll(std::string(take_word(line)));
+    const std::string name(take_until(line, " ("));
+    if (columns[0] != 0) top.self[name] += columns[0];
+    if (columns[3] != 0) top.total[name] += columns[3];
+  }
+  return top;
 }
 
 bool has_shared_profiles() { return access(shared_profile("").c_str(), R_OK) == 0; }

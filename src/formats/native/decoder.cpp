@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "formats/limits.h"
 #include "formats/native/column.h"
 #include "formats/protobuf.h"
+#include "formats/sample_table.h"
 
 namespace dwell::native {
 namespace {
@@ -61,14 +61,7 @@ void append_rows(std::string_view table, std::vector<Row>& rows) {
 void set_metrics(std::string_view table, Tables& tables) {
   const size_t before = tables.metrics.size();
   set_rows(table, tables.metrics);
-  const size_t after = tables.metrics.size();
-  if (after > kMaxMetrics) fail("it has over {} metrics, which is the limit", kMaxMetrics);
-  if (after == before) return;
-  std::vector<int64_t> wider(tables.samples.size() * after);
-  for (size_t sample = 0; sample < tables.samples.size(); ++sample) {
-    std::copy_n(tables.weights.begin() + sample * before, before, wider.begin() + sample * after);
-  }
-  tables.weights = std::move(wider);
+  widen_weights(tables.weights, tables.samples.size(), before, tables.metrics.size());
 }
 
 void append_samples(std::string_view table, Tables& tables) {
