@@ -13,6 +13,8 @@ struct FdeIndexEntry {
   uint64_t fde;
 };
 
+class RowSource;
+
 // One executable segment of a loaded file, with that file's unwind tables. Any of the tables may be empty.
 struct Code {
   Bytes text;
@@ -23,6 +25,7 @@ struct Code {
   // 0 for code that stays for good. Otherwise it differs from that of any other code that has held these addresses.
   uint32_t identity = 0;
   bool keeps_frame_pointers = false;  // As Go does, with 0 in the outermost frame.
+  const RowSource* rows = nullptr;    // For a format with tables of its own.
 };
 
 class CodeMap {

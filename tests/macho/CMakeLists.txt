@@ -1,0 +1,6 @@
+pkg_check_modules(unicorn IMPORTED_TARGET unicorn)
+if(unicorn_FOUND)
+  dwell_tests(UNIT dwell_unwind PkgConfig::unicorn)
+elseif(NOT APPLE)
+  message(FATAL_ERROR "The Mach-O tests need libunicorn-dev")
+endif()
