@@ -1,0 +1,122 @@
+#include "report/annotate/source_file.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include "base/descriptor.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace dwell {
+namespace {
+
+constexpr size_t kLargestSourceMiB = 32;
+constexpr uint32_t kContextLines = 3;
+constexpr uint32_t kLongestShownGap = 40;
+
+// A pipe or a device is no source file, and reading one might never end.
+std::optional<struct stat> regular_file_status(const std::string& path) {
+  struct stat status = {};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? std::optional(status) : std::nullopt;
+}
+
+int64_t modified_ns_of(const struct stat& status) {
+#ifdef __APPLE__
+  const timespec time = status.st_mtimespec;
+#else
+  const timespec time = status.st_mtim;
+#endif
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+std::vector<std::string> source_candidates(const std::string& path, const std::string& module_path,
+                                           const std::vector<std::string>& folders) {
+  std::vector<std::string> candidates;
+  for (size_t start = path.find_first_not_of('/'); start != std::string::npos;
+       start = path.find_first_not_of('/', path.find('/', start))) {
+    for (const std::string& folder : folders) candidates.push_back(std::filesystem::path(folder) / path.substr(start));
+  }
+  candidates.push_back(path);
+  // dune writes this for the project's folder, and keeps the text that it compiled under _build/CONTEXT.
+  constexpr std::string_view kDuneRoot = "/workspace_root/";
+  if (!path.starts_with(kDuneRoot)) return candidates;
+  const std::string in_project = path.substr(kDuneRoot.size());
+  if (const size_t build = module_path.rfind("/_build/"); build != std::string::npos) {
+    candidates.push_back(module_path.substr(0, module_path.find('/', build + 8) + 1) + in_project);
+  }
+  candidates.push_back(in_project);
+  return candidates;
+}
+
+// A time by which the module had been built, or 0.
+int64_t built_by_ns(const Profile& profile, const Module& module) {
+  if (module.modified_ns != 0) return module.modified_ns;
+  const int64_t recorded = profile.recording.start_unix_ns;
+  const std::optional<struct stat> status = regular_file_status(module.path);
+  if (!status) return recorded;
+  return recorded == 0 ? modified_ns_of(*status) : std::min(recorded, modified_ns_of(*status));
+}
+
+std::vector<std::string> read_source_lines(const std::string& path, size_t size) {
+  if (size > kLargestSourceMiB << 20) fail("{} is over {} MiB, the limit for a source file", path, kLargestSourceMiB);
+  const std::string contents = read_file(path);
+  if (contents.find('\0') != std::string::npos) fail("{} is not text", path);
+  std::vector<std::string> lines;
+  for (std::string_view rest = contents; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    lines.emplace_back(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  return lines;
+}
+
+}  // namespace
+
+SourceFile load_source(const Profile& profile, FileId file, ModuleId module, const std::vector<std::string>& folders) {
+  const std::string& recorded_path = profile.files()[file];
+  for (const std::string& path : source_candidates(recorded_path, profile.modules()[module].path, folders)) {
+    const std::optional<struct stat> status = regular_file_status(path);
+    if (!status) continue;
+    SourceFile source = {file, path};
+    try {
+      source.lines = read_source_lines(path, status->st_size);
+    } catch (const Error& error) {
+      return {file, path, {}, fmt::format("No source: {}.", error.what())};
+    }
+    const int64_t built = built_by_ns(profile, profile.modules()[module]);
+    if (built != 0 && modified_ns_of(*status) > built) {
+      source.problem =
+          fmt::format("{} has changed since the build, by its date, so costs may be on the wrong lines.", path);
+    }
+    return source;
+  }
+  return {file, recorded_path, {}, fmt::format("{} is missing. If it has moved, give --source-dir.", recorded_path)};
+}
+
+void check_source_folders(const std::vector<std::string>& folders) {
+  for (const std::string& folder : folders) {
+    std::error_code unreadable;
+    if (!std::filesystem::is_directory(folder, unreadable)) fail("--source-dir: {} is not a folder", folder);
+  }
+}
+
+std::set<uint32_t> excerpt(const SourceFile& source, const Function& function, std::set<uint32_t> sampled) {
+  const uint32_t definition = function.file == source.id ? function.line : 0;
+  const uint32_t last = source.lines.size();
+  if (definition != 0 && definition <= last) sampled.insert(definition);
+  std::set<uint32_t> shown = sampled;
+  uint32_t previous = 0;
+  for (const uint32_t line : sampled) {
+    if (line == 0 || line > last) continue;
+    uint32_t first = line == definition ? line : line - std::min(line - 1, kContextLines);
+    if (previous != 0 && line - previous <= kLongestShownGap) first = previous;
+    for (uint32_t near = first; near <= std::min(line + kContextLines, last); ++near) shown.insert(near);
+    previous = line;
+  }
+  return shown;
+}
+
+}  // namespace dwell
