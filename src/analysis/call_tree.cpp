@@ -35,6 +35,7 @@ CallTree call_tree(const Profile& profile, Recursion recursion, const Selection&
   const std::vector<bool> repeated = repeated_frames(profile, functions);
   std::vector<CallNode> nodes(1);
   tsl::robin_map<uint64_t, uint32_t> index;
+  nodes.reserve(repeated.size());
   std::vector<uint32_t> node_of_stack(repeated.size());
   for (StackId stack = 1; stack < repeated.size(); ++stack) {
     const FunctionId function = functions.of_stack[stack];

@@ -1,6 +1,7 @@
 #include "analysis/edge_graph.h"
 
 #include <algorithm>
+#include <queue>
 #include <utility>
 
 namespace dwell {
@@ -10,12 +11,8 @@ void add_capped(int64_t& sum, int64_t more, int64_t cap) { sum += std::min(more,
 
 }  // namespace
 
-// A depth-first postorder. It starts from the functions that nothing calls, so that cycles are cut where entered.
-EdgeGraph::Functions EdgeGraph::callees_first() {
-  Functions starts(outgoing_.size());
-  for (FunctionId function = 0; function < starts.size(); ++function) starts[function] = function;
-  std::stable_partition(starts.begin(), starts.end(), [&](FunctionId function) { return incoming_[function].empty(); });
-
+// A depth-first postorder.
+EdgeGraph::Functions EdgeGraph::callees_first() const {
   Functions order;
   std::vector<bool> seen(outgoing_.size());
   std::vector<std::pair<FunctionId, size_t>> path;
@@ -23,13 +20,12 @@ EdgeGraph::Functions EdgeGraph::callees_first() {
     if (!seen[function]) path.emplace_back(function, 0);
     seen[function] = true;
   };
-  for (const FunctionId start : starts) {
+  for (FunctionId start = 0; start < outgoing_.size(); ++start) {
     for (enter(start); !path.empty();) {
       auto& [function, next_edge] = path.back();
       if (next_edge < outgoing_[function].size()) {
         enter(callees_[outgoing_[function][next_edge++]]);
       } else {
-        finished_[function] = order.size();
         order.push_back(function);
         path.pop_back();
       }
@@ -101,11 +97,33 @@ void EdgeGraph::add_callees(const Functions& members, int64_t cycle_total) {
   }
 }
 
+// Prim's order within each cycle, starting from the calls into it.
+void EdgeGraph::reach_by_costliest_edges(const std::vector<Functions>& cycles) {
+  for (const Functions& members : cycles) {
+    std::priority_queue<std::pair<int64_t, FunctionId>> frontier;
+    frontier.emplace(-1, *std::ranges::min_element(members));
+    for (const FunctionId member : members) {
+      for (const uint32_t edge : incoming_[member]) {
+        if (leaves_cycle(edge)) frontier.emplace(weights_[edge], member);
+      }
+    }
+    for (uint32_t turn = 0; !frontier.empty();) {
+      const FunctionId function = frontier.top().second;
+      frontier.pop();
+      if (reached_[function] != 0) continue;
+      reached_[function] = ++turn;
+      for (const uint32_t edge : outgoing_[function]) {
+        if (!leaves_cycle(edge)) frontier.emplace(weights_[edge], callees_[edge]);
+      }
+    }
+  }
+}
+
 EdgeGraph::EdgeGraph(const Profile& profile, const Selection& selection)
     : outgoing_(profile.functions().size()),
       incoming_(outgoing_.size()),
       totals_(outgoing_.size()),
-      finished_(outgoing_.size()),
+      reached_(outgoing_.size()),
       cycle_of_(outgoing_.size()) {
   for (const CallEdge& edge : profile.edges) {
     const FunctionId caller = profile.locations()[edge.caller].function;
@@ -126,6 +144,7 @@ EdgeGraph::EdgeGraph(const Profile& profile, const Selection& selection)
     split_by_calls(profile, cycles[cycle], total);
     add_callees(cycles[cycle], total);
   }
+  reach_by_costliest_edges(cycles);
 }
 
 bool splits_by_calls(const Profile& profile) {

@@ -159,6 +159,8 @@ std::vector<FunctionKind> function_kinds(const Profile& profile) {
     if (facts[id].is_prefixed) kind.runtime_class = facts[id].listed.value_or(RuntimeClass::kPrimitives);
   }
 
+  if (std::ranges::none_of(facts, &NameFacts::is_prefixed) && std::ranges::none_of(facts, &NameFacts::is_ocaml))
+    return kinds;
   // The runtime's static functions are known by the company that they keep.
   const std::vector<RuntimeClass> classes = classes_by_stack(profile, facts);
   for (StackId node = 1; node < classes.size(); ++node) {

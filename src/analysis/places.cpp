@@ -84,6 +84,26 @@ std::vector<LineCost> line_costs(const Profile& profile, const Selection& select
   return lines;
 }
 
+std::vector<Location> hottest_lines(const Profile& profile, const Selection& selection) {
+  std::vector<int64_t> self(profile.locations().size());
+  for_each_cost(profile, selection, [&](const Sample& sample, const Cost& cost) {
+    self[profile.stacks()[sample.stack].location] += cost.weight;
+  });
+  std::vector<Location> hottest(profile.functions().size());
+  for (FunctionId function = 0; function < hottest.size(); ++function) hottest[function].function = function;
+  std::vector<int64_t> most(hottest.size());
+  std::map<std::tuple<FunctionId, FileId, uint32_t>, int64_t> by_line;
+  for (LocationId id = 0; id < self.size(); ++id) {
+    const Location& at = profile.locations()[id];
+    if (self[id] == 0 || at.line == 0) continue;
+    const int64_t weight = by_line[{at.function, at.file, at.line}] += self[id];
+    if (weight <= most[at.function]) continue;
+    most[at.function] = weight;
+    hottest[at.function] = at;
+  }
+  return hottest;
+}
+
 std::vector<ModuleCost> module_costs(const Profile& given) {
   const WithStacks with_stacks(given);
   const Profile& profile = with_stacks.get();

@@ -18,6 +18,9 @@ struct LineCost {
 // Those that have a cost, the largest self first. Without stacks, a line's total adds the calls made from it.
 std::vector<LineCost> line_costs(const Profile& profile, const Selection& selection = {});
 
+// For each function, the line with the most self cost; only the function where no line is known.
+std::vector<Location> hottest_lines(const Profile& profile, const Selection& selection = {});
+
 struct ModuleCost {
   std::string name;
   Cost self;

@@ -19,7 +19,7 @@ class JsonReport {
  public:
   JsonReport(const Profile& profile, Output& out)
       : profile_(profile),
-        stacked_(profile),
+
         coverage_(coverage_of(profile)),
         kinds_(function_kinds(profile)),
         json_(out) {}
@@ -41,6 +41,11 @@ class JsonReport {
   }
 
  private:
+  const Profile& stacked() {
+    if (!stacked_) stacked_.emplace(profile_);
+    return stacked_->get();
+  }
+
   // An array under `key`, with an object for each entry.
   template <typename Entries, typename WriteFields>
   void objects(std::string_view key, const Entries& entries, WriteFields write_fields) {
@@ -160,7 +165,7 @@ class JsonReport {
   }
 
   void write_runtime() {
-    objects("runtime", runtime_costs(stacked_.get(), kinds_), [&](const RuntimeCost& entry) {
+    objects("runtime", runtime_costs(stacked(), kinds_), [&](const RuntimeCost& entry) {
       json_.field("class", describe(entry.runtime_class));
       write_cost("total", entry.cost);
       objects("causes", entry.causes, [&](const RuntimeCause& cause) {
@@ -188,7 +193,7 @@ class JsonReport {
 
   // A list with parents' ids, as parsers refuse deep nesting.
   void write_tree(Recursion recursion) {
-    const CallTree tree = call_tree(stacked_.get(), recursion);
+    const CallTree tree = call_tree(stacked(), recursion);
     const auto has_cost = [&](uint32_t node) { return node != 0 && tree[node].total.weight != 0; };
     objects("tree", ids_below(tree.size(), has_cost), [&](uint32_t node) {
       write_name("name", tree[node].function);
@@ -218,7 +223,7 @@ class JsonReport {
   }
 
   void write_modules() {
-    objects("modules", module_costs(stacked_.get()), [&](const ModuleCost& module) {
+    objects("modules", module_costs(stacked()), [&](const ModuleCost& module) {
       json_.field("name", module.name);
       write_cost("self", module.self);
       write_cost("total", module.total);
@@ -226,7 +231,7 @@ class JsonReport {
   }
 
   const Profile& profile_;
-  WithStacks stacked_;
+  std::optional<WithStacks> stacked_;
   Coverage coverage_;
   std::vector<FunctionKind> kinds_;
   JsonWriter json_;

@@ -53,12 +53,8 @@ void print_other_metrics(const View& view) {
 
 void print_hot_functions(const View& view, const Selection& selection, const Cost& whole, size_t most) {
   const std::vector<FunctionCost> costs = function_costs(view.profile, selection);
-  std::vector<Location> hottest_lines(costs.size());
-  for (const LineCost& line : line_costs(view.profile, selection)) {
-    Location& hottest = hottest_lines[line.place.function];
-    if (hottest.line == 0 && line.self.weight != 0) hottest = line.place;
-  }
-  const bool has_lines = std::ranges::any_of(hottest_lines, [](const Location& place) { return place.line != 0; });
+  const std::vector<Location> places = hottest_lines(view.profile, selection);
+  const bool has_lines = std::ranges::any_of(places, [](const Location& place) { return place.line != 0; });
   Table table({{"Self"},
                {"", Fit::kMargin},
                {"", Fit::kExtra},
@@ -73,8 +69,6 @@ void print_hot_functions(const View& view, const Selection& selection, const Cos
     const auto& [self, total, calls] = costs[function];
     const bool is_hot = share(self, whole) >= kLeastHotShare || (self.weight != 0 && shown < kFewestFunctions);
     if (shown++ == most || (is_timed && !is_hot)) break;
-    Location place = hottest_lines[function];
-    place.function = function;
     std::vector<Cell> row = {Cells::share(self, whole, Style::kBold),
                              Cells::margin(self, whole),
                              view.cells.amount(self.weight),
@@ -82,7 +76,7 @@ void print_hot_functions(const View& view, const Selection& selection, const Cos
                              Cells::calls(calls),
                              view.cells.per_call(total, calls),
                              view.cells.name(function),
-                             view.cells.place(place)};
+                             view.cells.place(places[function])};
     if (!is_timed) std::fill_n(row.begin(), 4, Cell());
     table.add_row(std::move(row));
   }

@@ -8,6 +8,7 @@ namespace {
 
 // With no width to fit, a longer name overflows its column and does not widen it.
 constexpr size_t kWidestPadding = 60;
+constexpr size_t kMostRowsHeld = 4096;
 constexpr size_t kComfortableName = 30;
 constexpr size_t kComfortableText = 16;
 
@@ -35,8 +36,9 @@ void Table::add_row(std::vector<Cell> cells) {
 
 void Table::add_remark(std::string text, Style style) { rows_.back().remark = {std::move(text), style}; }
 
-std::vector<size_t> Table::natural_widths(size_t screen_width) const {
-  std::vector<size_t> widths(columns_.size());
+void Table::widen(size_t screen_width) {
+  std::vector<size_t>& widths = natural_widths_;
+  widths.resize(columns_.size());
   for (size_t column = 0; column < widths.size(); ++column) {
     for (const Row& row : rows_) {
       const Cell& cell = row.cells[column];
@@ -49,7 +51,6 @@ std::vector<size_t> Table::natural_widths(size_t screen_width) const {
     if (widths[column] != 0) widths[column] = std::max(widths[column], display_width(columns_[column].title));
     if (screen_width == Terminal::kUnlimited) widths[column] = std::min(widths[column], kWidestPadding);
   }
-  return widths;
 }
 
 void Table::narrow(std::vector<size_t>& widths, size_t screen_width) const {
@@ -93,14 +94,20 @@ void Table::print_row(Screen& screen, const std::vector<Cell>& cells, const std:
   screen.line(text);
 }
 
-void Table::print(Screen& screen) const {
+void Table::print_if_long(Screen& screen) {
+  if (rows_.size() >= kMostRowsHeld) print(screen);
+}
+
+void Table::print(Screen& screen) {
   if (rows_.empty()) return;
-  std::vector<size_t> widths = natural_widths(screen.width());
+  const bool is_first = natural_widths_.empty();
+  widen(screen.width());
+  std::vector<size_t> widths = natural_widths_;
   narrow(widths, screen.width());
   std::vector<Cell> titles;
   titles.reserve(columns_.size());
   for (const Column& column : columns_) titles.push_back({column.title, Style::kDim});
-  if (std::ranges::any_of(titles, [](const Cell& title) { return !title.text.empty(); })) {
+  if (is_first && std::ranges::any_of(titles, [](const Cell& title) { return !title.text.empty(); })) {
     print_row(screen, titles, widths);
   }
   for (const Row& row : rows_) {
@@ -109,6 +116,7 @@ void Table::print(Screen& screen) const {
       screen.paragraph(row.remark.text, row.remark.style, std::string(widths.front() + 4, ' ') + "→ ");
     }
   }
+  rows_.clear();
 }
 
 }  // namespace dwell

@@ -40,7 +40,10 @@ class Table {
   void add_row(std::vector<Cell> cells);
   // A wrapped remark under the last row.
   void add_remark(std::string text, Style style);
-  void print(Screen& screen) const;
+  // Prints the rows added so far, and forgets them. Later rows follow under the same titles.
+  void print(Screen& screen);
+  // For a loop that adds rows without limit, to keep its memory bounded.
+  void print_if_long(Screen& screen);
 
  private:
   struct Row {
@@ -48,12 +51,13 @@ class Table {
     Cell remark;
   };
 
-  std::vector<size_t> natural_widths(size_t screen_width) const;
+  void widen(size_t screen_width);
   void narrow(std::vector<size_t>& widths, size_t screen_width) const;
   void print_row(Screen& screen, const std::vector<Cell>& cells, const std::vector<size_t>& widths) const;
 
   std::vector<Column> columns_;
   std::vector<Row> rows_;
+  std::vector<size_t> natural_widths_;  // Of all rows so far, printed or not.
 };
 
 }  // namespace dwell

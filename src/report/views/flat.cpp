@@ -44,6 +44,7 @@ void print_top_view(const View& view) {
     table.add_row(cost_row(view, self, total,
                            {Cells::calls(calls), view.cells.per_call(total, calls), view.cells.name(function),
                             view.cells.source(function)}));
+    table.print_if_long(view.screen);
   }
   table.print(view.screen);
   view.print_rest(ranked.size(), shown);
@@ -66,6 +67,7 @@ void print_lines_view(const View& view) {
       where.text = printable(base_name(view.profile.files()[function.file]));
     if (place.line != 0) where.style = Style::kPlain;
     table.add_row(cost_row(view, self, total, {where, view.cells.name(place.function)}));
+    table.print_if_long(view.screen);
   }
   table.print(view.screen);
   view.print_rest(lines.size(), shown);

@@ -7,23 +7,28 @@
 namespace dwell {
 namespace {
 
+constexpr size_t kCallsOnATerminal = 8;
+
 class GraphTable {
  public:
   GraphTable(const View& view, const std::vector<FunctionCost>& costs, std::span<const FunctionId> functions)
       : view_(view), costs_(costs), graph_(view.profile), indices_(costs.size()) {
     for (size_t rank = 0; rank < functions.size(); ++rank) indices_[functions[rank]] = fmt::format("[{}]", rank + 1);
+  }
+
+  void print(std::span<const FunctionId> functions) {
     for (const FunctionId function : functions) {
       if (function != functions.front()) table_.add_row({});
       add_entry(function);
     }
+    table_.print(view_.screen);
   }
-
-  void print() const { table_.print(view_.screen); }
 
  private:
   void add_entry(FunctionId function) {
     // The costliest caller stands next to the function, as the costliest callee does.
-    const std::span<const Call> callers = graph_.callers(function);
+    const std::span<const Call> callers = costliest(graph_.callers(function));
+    add_rest(graph_.callers(function), "caller");
     for (size_t rank = callers.size(); rank-- > 0;) {
       if (callers[rank].caller != kNone || callers[rank].calls) add_call(callers[rank], callers[rank].caller);
     }
@@ -32,9 +37,22 @@ class GraphTable {
     name.style = Style::kBold;
     add_row({indices_[function], Style::kBold}, total, view_.cells.amount(self.weight),
             {Cells::calls(calls), view_.cells.per_call(total, calls), name});
-    for (const Call& call : graph_.callees(function)) {
+    for (const Call& call : costliest(graph_.callees(function))) {
       if (call.callee != function) add_call(call, call.callee);
     }
+    add_rest(graph_.callees(function), "callee");
+    table_.print_if_long(view_.screen);
+  }
+
+  std::span<const Call> costliest(std::span<const Call> calls) const {
+    const bool wants_all = !view_.options.focus.empty() || view_.rows_shown(SIZE_MAX) == SIZE_MAX;
+    return wants_all ? calls : calls.first(std::min(calls.size(), kCallsOnATerminal));
+  }
+
+  void add_rest(std::span<const Call> calls, const std::string& noun) {
+    const size_t rest = calls.size() - costliest(calls).size();
+    if (rest != 0)
+      table_.add_row({{}, {}, {}, {}, {}, {}, {}, {format_counted(rest, "more " + noun), Style::kDim, "    "}});
   }
 
   void add_call(const Call& call, FunctionId other) {
@@ -78,7 +96,8 @@ void print_graph_view(const View& view) {
   const std::vector<FunctionCost> costs = function_costs(view.profile);
   const std::vector<FunctionId> functions = view.entries(costs, Order::kTotal);
   const size_t shown = view.rows_shown(functions.size());
-  GraphTable(view, costs, std::span(functions).first(shown)).print();
+  const std::span<const FunctionId> entries = std::span(functions).first(shown);
+  GraphTable(view, costs, entries).print(entries);
   view.screen.line();
   view.screen.paragraph("Callers are above each function and callees below, with the cost of those calls.", Style::kDim,
                         "  ");

@@ -43,6 +43,7 @@ void print_tree_view(const View& view) {
     table.add_row({Cells::share(node.total, view.whole, Style::kBold), Cells::margin(node.total, view.whole),
                    view.cells.amount(node.total.weight), Cells::share(node.self, view.whole),
                    node_name(view, node, row.lines), view.cells.source(node.function)});
+    table.print_if_long(view.screen);
   }
   table.print(view.screen);
   view.print_rest(rows.size(), shown);
@@ -84,6 +85,7 @@ void print_callers_view(const View& view) {
       table.add_row({std::move(self), Cells::share(node.total, view.whole), Cells::margin(node.total, view.whole),
                      view.cells.amount(node.total.weight), std::move(name), view.cells.source(node.function)});
     };
+    table.print_if_long(view.screen);
     if (function != functions.front()) table.add_row({});
     Cell name = node_name(view, callers[0], "");
     name.style = Style::kBold;
