@@ -163,13 +163,16 @@ std::vector<FunctionKind> function_kinds(const Profile& profile) {
     return kinds;
   // The runtime's static functions are known by the company that they keep.
   const std::vector<RuntimeClass> classes = classes_by_stack(profile, facts);
+  std::vector<bool> is_classed(kinds.size());
   for (StackId node = 1; node < classes.size(); ++node) {
     const FunctionId function = profile.function_of(node);
     FunctionKind& kind = kinds[function];
     const bool may_be_runtime = kind.kind == Kind::kOwn || (kind.kind == Kind::kRuntime && !facts[function].listed);
     if (may_be_runtime && is_runtime_work(classes[node]) && classes[node] != RuntimeClass::kProfilingBuild) {
+      const bool serves_several = is_classed[function] && kind.runtime_class != classes[node];
       kind.kind = Kind::kRuntime;
-      kind.runtime_class = classes[node];
+      kind.runtime_class = serves_several ? RuntimeClass::kPrimitives : classes[node];
+      is_classed[function] = true;
     }
     // An OCaml program's C main is the runtime's.
     const FunctionId caller = profile.function_of(profile.stacks()[node].parent);

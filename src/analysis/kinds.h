@@ -17,7 +17,7 @@ enum class Kind : uint8_t {
 
 struct FunctionKind {
   Kind kind = Kind::kLabel;
-  // For kRuntime, what the function is for. One that serves several classes has that of some stack that holds it.
+  // For kRuntime, what the function is for. One that serves several classes is of kPrimitives.
   RuntimeClass runtime_class = RuntimeClass::kOutside;
   bool is_startup = false;  // Only leads to main or to a thread's function, so a call path need not show it.
 };

@@ -89,7 +89,7 @@ Profile load_profile(const std::string& path, const Arguments& arguments) {
 }
 
 void warn_of_caveats(const Profile& profile, const std::string& path) {
-  for (const std::string& sentence : caveats(profile)) {
+  for (const std::string& sentence : sorted_caveats(profile).warnings) {
     std::fprintf(stderr, "dwell: %s\n", printable(fmt::format("{}: {}", path, sentence)).c_str());
   }
 }

@@ -11,6 +11,7 @@
 namespace dwell {
 namespace {
 
+constexpr double kSmallLoss = 0.01;
 constexpr double kWaitingCpuShare = 0.4;
 // Less than this is within what starting a process on a busy machine takes.
 constexpr int64_t kNoticeableWaitNs = 40'000'000;
@@ -33,24 +34,35 @@ std::string incomplete_stacks(const Coverage& coverage) {
 
 }  // namespace
 
-std::vector<std::string> caveats(const Profile& profile) {
+Caveats sorted_caveats(const Profile& profile) {
   const Recording& recording = profile.recording;
   const Coverage coverage = coverage_of(profile);
-  std::vector<std::string> sentences = recording.notes;
+  Caveats found = {recording.notes};
+  std::vector<std::string>& sentences = found.warnings;
+  const auto list_for = [&](const Cost& loss) -> auto& {
+    return share(loss, coverage.whole) < kSmallLoss ? found.small_losses : sentences;
+  };
   if (recording.cut_short) sentences.emplace_back("The file is cut short: this is the part that could be read.");
   if (recording.dropped_samples != 0) {
     sentences.push_back(
         fmt::format("Dropped while recording: {}.", format_counted(recording.dropped_samples, "sample")));
   }
-  if (coverage.incomplete.weight != 0) sentences.push_back(incomplete_stacks(coverage));
+  if (coverage.incomplete.weight != 0) list_for(coverage.incomplete).push_back(incomplete_stacks(coverage));
   if (coverage.unsampled.weight != 0) {
-    sentences.push_back(fmt::format("No sample covers {} ({}), shown as [unsampled].",
-                                    format_amount(coverage.unsampled.weight, profile.unit()),
-                                    format_share(share(coverage.unsampled, coverage.whole))));
+    list_for(coverage.unsampled)
+        .push_back(fmt::format("No sample covers {} ({}), shown as [unsampled].",
+                               format_amount(coverage.unsampled.weight, profile.unit()),
+                               format_share(share(coverage.unsampled, coverage.whole))));
   }
   if (splits_by_calls(profile) && coverage.whole.weight != 0) {
     sentences.emplace_back("Totals are estimates: the file has no stacks, so a function's cost is split by its calls.");
   }
+  return found;
+}
+
+std::vector<std::string> caveats(const Profile& profile) {
+  auto [sentences, small_losses] = sorted_caveats(profile);
+  sentences.insert(sentences.end(), small_losses.begin(), small_losses.end());
   return sentences;
 }
 

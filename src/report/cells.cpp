@@ -46,7 +46,12 @@ Cell Cells::place(const Location& location) const {
 Cell Cells::source(FunctionId function) const {
   const Function& entry = profile_.functions()[function];
   if (entry.file != kNone) return file_and_line(profile_.files()[entry.file], entry.line);
-  return file_and_line(profile_.modules()[entry.module].path, 0);
+  if (kinds_[function].kind == Kind::kRuntime && !kinds_[function].is_startup) {
+    const RuntimeClass purpose = kinds_[function].runtime_class;
+    return {std::string(purpose == RuntimeClass::kPrimitives ? "OCaml runtime" : describe(purpose)), Style::kDim};
+  }
+  const std::string_view library = base_name(profile_.modules()[entry.module].path);
+  return entry.name.starts_with(library) ? Cell() : file_and_line(library, 0);
 }
 
 PathFrame Cells::frame(FunctionId function, bool folded) const {
@@ -55,12 +60,11 @@ PathFrame Cells::frame(FunctionId function, bool folded) const {
   return {std::move(cell.text), cell.style, kinds_[function].kind == Kind::kOwn};
 }
 
-Cell Cells::path(const std::vector<FunctionId>& functions, const std::vector<bool>& folded) const {
+Cell Cells::path(const std::vector<FunctionId>& functions, bool reaches_root) const {
   Cell cell;
-  for (size_t index = 0; index < functions.size(); ++index) {
-    const bool is_last = index + 1 == functions.size();
-    if (kinds_[functions[index]].is_startup && !(is_last && cell.path.empty())) continue;
-    cell.path.push_back(frame(functions[index], index < folded.size() && folded[index]));
+  if (!reaches_root) cell.path.emplace_back();
+  for (const FunctionId function : functions) {
+    if (!kinds_[function].is_startup || function == functions.back()) cell.path.push_back(frame(function));
   }
   return cell;
 }

@@ -32,7 +32,7 @@ class Cells {
 
   PathFrame frame(FunctionId function, bool folded = false) const;
   // Without the frames that only start a program or thread.
-  Cell path(const std::vector<FunctionId>& functions, const std::vector<bool>& folded = {}) const;
+  Cell path(const std::vector<FunctionId>& functions, bool reaches_root = true) const;
 
  private:
   const Profile& profile_;

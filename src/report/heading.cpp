@@ -1,5 +1,7 @@
 #include "report/heading.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -36,7 +38,7 @@ std::string describe_sampling(const Profile& profile, const Coverage& coverage) 
 std::string describe_tasks(const Profile& profile) {
   std::vector<bool> sampled_threads(profile.threads.size());
   for (const Sample& sample : profile.samples) sampled_threads[sample.thread] = true;
-  const auto threads = std::count(sampled_threads.begin(), sampled_threads.end(), true);
+  const auto threads = std::count(sampled_threads.begin() + 1, sampled_threads.end(), true);
   const auto processes =
       std::ranges::count_if(profile.processes, [](const Process& process) { return process.pid != 0; });
   const int64_t runs = profile.recording.runs;
@@ -75,7 +77,9 @@ void print_warning(Screen& screen, std::string_view sentence) {
 void print_heading(Screen& screen, const Profile& profile, const std::string& path) {
   screen.line(elide_end(printable(profile_title(profile, path)), screen.width()), Style::kBold);
   if (whole_cost(profile).weight != 0) screen.paragraph(printable(describe_measurement(profile)));
-  for (const std::string& sentence : caveats(profile)) print_warning(screen, sentence);
+  const auto [warnings, small_losses] = sorted_caveats(profile);
+  for (const std::string& sentence : warnings) print_warning(screen, sentence);
+  if (!small_losses.empty()) screen.paragraph(fmt::format("{}", fmt::join(small_losses, " ")), Style::kDim);
 }
 
 }  // namespace dwell

@@ -6,7 +6,6 @@
 #include "analysis/places.h"
 #include "base/text.h"
 #include "report/numbers.h"
-#include "report/tree_rows.h"
 #include "report/views/advice.h"
 #include "report/views/sections.h"
 
@@ -54,7 +53,6 @@ void print_other_metrics(const View& view) {
 void print_hot_functions(const View& view, const Selection& selection, const Cost& whole, size_t most) {
   const std::vector<FunctionCost> costs = function_costs(view.profile, selection);
   const std::vector<Location> places = hottest_lines(view.profile, selection);
-  const bool has_lines = std::ranges::any_of(places, [](const Location& place) { return place.line != 0; });
   Table table({{"Self"},
                {"", Fit::kMargin},
                {"", Fit::kExtra},
@@ -62,7 +60,7 @@ void print_hot_functions(const View& view, const Selection& selection, const Cos
                {"Calls"},
                {"Per call", Fit::kExtra},
                {"Function", Fit::kName},
-               {has_lines ? "Hottest line" : "Source", Fit::kText}});
+               {"Where", Fit::kText}});
   const bool is_timed = whole.weight != 0;
   size_t shown = 0;
   for (const FunctionId function : rank_functions(view.profile, costs, is_timed ? Order::kSelf : Order::kCalls)) {
@@ -80,28 +78,6 @@ void print_hot_functions(const View& view, const Selection& selection, const Cos
     if (!is_timed) std::fill_n(row.begin(), 4, Cell());
     table.add_row(std::move(row));
   }
-  table.print(view.screen);
-}
-
-void print_hot_paths(const View& view, const Profile& stacked, const Selection& selection, size_t most) {
-  const CallTree tree = call_tree(stacked, Recursion::kFold, selection);
-  const std::vector<TreeRow> rows = hot_path_rows(tree, most);
-  // A profile of single frames has no paths to add to its functions.
-  if (std::ranges::all_of(rows, [&](const TreeRow& row) { return tree[row.nodes.back()].parent == 0; })) return;
-  Table table({{""}, {"", Fit::kName}});
-  for (const TreeRow& row : rows) {
-    std::vector<FunctionId> functions;
-    std::vector<bool> folded;
-    for (const uint32_t node : row.nodes) {
-      functions.push_back(tree[node].function);
-      folded.push_back(tree[node].folded);
-    }
-    Cell path = view.cells.path(functions, folded);
-    path.before = row.lines;
-    table.add_row({Cells::share(tree[row.nodes.back()].total, tree[0].total, Style::kBold), std::move(path)});
-  }
-  view.screen.line(view.profile.recording.has_stacks ? "Hot paths" : "Hot paths, estimated from the call graph",
-                   Style::kBold);
   table.print(view.screen);
 }
 
@@ -142,7 +118,7 @@ void print_summary_view(const View& view) {
     print_runtime_section(runtime.view(), classes, busy, Length::kShort);
   }
   if (view.profile.regions.size() > 1) print_regions_section(regions.view(), Length::kShort);
-  if (view.whole.weight != 0) print_next_commands(next.view(), hottest_own_function(stacked, kinds, running));
+  if (view.whole.weight != 0) print_next_commands(next.view(), hottest_own_function(stacked, kinds, running), classes);
   if (has_waits && busy.weight != 0) {
     functions.view().screen.paragraph(
         fmt::format("Running, {} in all", format_amount(busy.weight, view.profile.unit())), Style::kBold);
@@ -155,7 +131,7 @@ void print_summary_view(const View& view) {
   const size_t spare = room - std::min(room, taken);
   print_hot_functions(functions.view(), running, busy, std::clamp((spare + 1) / 2, kFewestFunctions, kMostFunctions));
   const size_t left = spare - std::min(spare, functions.view().screen.lines() - 1);
-  print_hot_paths(paths.view(), stacked, running, std::clamp(left, kFewestPaths, kMostPaths));
+  print_paths_section(paths.view(), stacked, running, std::clamp(left, kFewestPaths, kMostPaths));
   for (const Section* section : {&waits, &functions, &paths, &runtime, &regions, &next}) section->print(view.screen);
 }
 

@@ -9,14 +9,22 @@ namespace {
 // With no width to fit, a longer name overflows its column and does not widen it.
 constexpr size_t kWidestPadding = 60;
 constexpr size_t kMostRowsHeld = 4096;
-constexpr size_t kComfortableName = 30;
-constexpr size_t kComfortableText = 16;
+constexpr size_t kComfortableName = 32;
+constexpr size_t kNarrowestName = 20;
+constexpr size_t kNarrowestText = 16;
 
 size_t gap_before(const Column& column) { return column.fit == Fit::kMargin ? 1 : 2; }
 
+size_t natural_width(const Cell& cell) {
+  size_t width = display_width(cell.before) + display_width(cell.text) + display_width(cell.after);
+  for (const PathFrame& frame : cell.path) width += std::max<size_t>(display_width(frame.name), 1) + 3;
+  return cell.path.empty() ? width : width - 3;
+}
+
 Painted render_cell(const Cell& cell, Fit fit, size_t width, const Terminal& terminal) {
-  const std::string before = elide_end(cell.before, width / 2);
-  const std::string after = display_width(cell.after) <= width / 3 ? cell.after : "";
+  const bool fits = natural_width(cell) <= width;
+  const std::string before = fits ? cell.before : elide_end(cell.before, width / 2);
+  const std::string after = fits || display_width(cell.after) <= width / 4 ? cell.after : "";
   const size_t trimmings = display_width(before) + display_width(after);
   const size_t room = width - trimmings;
   Painted body = fit_path(cell.path, room, terminal);
@@ -31,50 +39,46 @@ Painted render_cell(const Cell& cell, Fit fit, size_t width, const Terminal& ter
 
 void Table::add_row(std::vector<Cell> cells) {
   cells.resize(columns_.size());
-  rows_.push_back({std::move(cells)});
+  rows_.push_back(std::move(cells));
 }
 
-void Table::add_remark(std::string text, Style style) { rows_.back().remark = {std::move(text), style}; }
-
 void Table::widen(size_t screen_width) {
-  std::vector<size_t>& widths = natural_widths_;
-  widths.resize(columns_.size());
-  for (size_t column = 0; column < widths.size(); ++column) {
-    for (const Row& row : rows_) {
-      const Cell& cell = row.cells[column];
-      size_t width = display_width(cell.text) + display_width(cell.after);
-      for (const PathFrame& frame : cell.path) width += display_width(frame.name) + 3;
-      // A cell's trimmings may take only a part of it.
-      const size_t before = display_width(cell.before);
-      widths[column] = std::max({widths[column], width + before, 2 * before, 3 * display_width(cell.after)});
-    }
-    if (widths[column] != 0) widths[column] = std::max(widths[column], display_width(columns_[column].title));
-    if (screen_width == Terminal::kUnlimited) widths[column] = std::min(widths[column], kWidestPadding);
+  natural_widths_.resize(columns_.size());
+  for (size_t column = 0; column < columns_.size(); ++column) {
+    size_t& width = natural_widths_[column];
+    for (const std::vector<Cell>& row : rows_) width = std::max(width, natural_width(row[column]));
+    if (width != 0) width = std::max(width, display_width(columns_[column].title));
+    if (screen_width == Terminal::kUnlimited) width = std::min(width, kWidestPadding);
   }
 }
 
 void Table::narrow(std::vector<size_t>& widths, size_t screen_width) const {
-  const auto excess = [&] {
+  const auto excess = [&](size_t name_width, size_t text_width) {
     size_t used = 0;
     for (size_t column = 0; column < widths.size(); ++column) {
-      if (widths[column] != 0) used += widths[column] + gap_before(columns_[column]);
+      const Fit fit = columns_[column].fit;
+      const size_t cap = fit == Fit::kName ? name_width : fit == Fit::kText ? text_width : SIZE_MAX;
+      if (widths[column] != 0) used += std::min(widths[column], cap) + gap_before(columns_[column]);
     }
     return used - std::min(used, screen_width);
   };
-  const auto shrink = [&](Fit fit, size_t least) {
+  const auto drop = [&](Fit fit, size_t name_width) {
     for (size_t column = widths.size(); column-- > 0;) {
-      if (columns_[column].fit != fit || widths[column] <= least || excess() == 0) continue;
-      widths[column] = least == 0 ? 0 : widths[column] - std::min(excess(), widths[column] - least);
+      if (columns_[column].fit == fit && excess(name_width, kNarrowestText) != 0) widths[column] = 0;
     }
   };
-  shrink(Fit::kText, std::max(screen_width / 4, kComfortableText));
+  const auto shrink = [&](Fit fit, size_t least) {
+    for (size_t column = widths.size(); column-- > 0;) {
+      if (columns_[column].fit != fit || widths[column] <= least) continue;
+      widths[column] -= std::min(excess(SIZE_MAX, SIZE_MAX), widths[column] - least);
+    }
+  };
+  drop(Fit::kExtra, kComfortableName);
+  for (const Fit fit : {Fit::kText, Fit::kMargin, Fit::kNumber}) drop(fit, kNarrowestName);
+  shrink(Fit::kText, std::max(screen_width / 4, kNarrowestText));
   shrink(Fit::kName, kComfortableName);
-  shrink(Fit::kText, kComfortableText);
-  shrink(Fit::kExtra, 0);
-  shrink(Fit::kName, kComfortableText);
-  shrink(Fit::kText, 0);
-  shrink(Fit::kMargin, 0);
-  shrink(Fit::kNumber, 0);
+  shrink(Fit::kText, kNarrowestText);
+  shrink(Fit::kName, kNarrowestName);
 }
 
 void Table::print_row(Screen& screen, const std::vector<Cell>& cells, const std::vector<size_t>& widths) const {
@@ -110,12 +114,7 @@ void Table::print(Screen& screen) {
   if (is_first && std::ranges::any_of(titles, [](const Cell& title) { return !title.text.empty(); })) {
     print_row(screen, titles, widths);
   }
-  for (const Row& row : rows_) {
-    print_row(screen, row.cells, widths);
-    if (!row.remark.text.empty()) {
-      screen.paragraph(row.remark.text, row.remark.style, std::string(widths.front() + 4, ' ') + "→ ");
-    }
-  }
+  for (const std::vector<Cell>& row : rows_) print_row(screen, row, widths);
   rows_.clear();
 }
 

@@ -26,7 +26,7 @@ struct Column {
 struct Cell {
   std::string text;
   Style style = Style::kPlain;
-  std::string before;  // Such as the lines of a tree. Like `after`, it is dim and never shortened.
+  std::string before;  // Such as the lines of a tree. It is dim, like `after`, which is left out when room is short.
   std::string after;
   std::vector<PathFrame> path;  // Shown in place of `text`.
 };
@@ -38,25 +38,18 @@ class Table {
 
   // Missing cells at the end are empty, so no cells make a blank line.
   void add_row(std::vector<Cell> cells);
-  // A wrapped remark under the last row.
-  void add_remark(std::string text, Style style);
   // Prints the rows added so far, and forgets them. Later rows follow under the same titles.
   void print(Screen& screen);
   // For a loop that adds rows without limit, to keep its memory bounded.
   void print_if_long(Screen& screen);
 
  private:
-  struct Row {
-    std::vector<Cell> cells;
-    Cell remark;
-  };
-
   void widen(size_t screen_width);
   void narrow(std::vector<size_t>& widths, size_t screen_width) const;
   void print_row(Screen& screen, const std::vector<Cell>& cells, const std::vector<size_t>& widths) const;
 
   std::vector<Column> columns_;
-  std::vector<Row> rows_;
+  std::vector<std::vector<Cell>> rows_;
   std::vector<size_t> natural_widths_;  // Of all rows so far, printed or not.
 };
 

@@ -111,14 +111,13 @@ std::string shorten_name(std::string_view name, size_t width) {
   const auto fits = [&] { return display_width(shorter) <= width; };
   for (size_t depth = 3; depth-- > 0 && !fits();) shorter = collapse_brackets(shorter, '<', '>', depth);
   if (!fits()) shorter = collapse_brackets(shorter, '(', ')', 0);
-  // The class and the function say more than the namespaces do.
-  for (size_t scope = shorter.find("::"); !fits() && scope != std::string::npos;) {
-    const size_t next = shorter.find("::", scope + 2);
-    if (next == std::string::npos) break;
-    if (display_width(std::string_view(shorter).substr(scope)) < width) return "…" + shorter.substr(scope);
-    scope = next;
-  }
-  return elide_middle(shorter, width);
+  if (fits() || shorter.find("::") == std::string::npos || width < 2) return elide_middle(shorter, width);
+  // The function and its class say more than the namespaces do.
+  std::string_view tail = tail_of(shorter, width - 1);
+  if (tail.starts_with(':') && !tail.starts_with("::")) tail.remove_prefix(1);
+  const size_t scope = tail.find("::");
+  if (scope == std::string_view::npos) return elide_middle(shorter.substr(shorter.rfind("::") + 2), width);
+  return fmt::format("…{}", scope == tail.rfind("::") ? tail : tail.substr(scope));
 }
 
 }  // namespace dwell

@@ -33,7 +33,7 @@ TEST(Summary, ShowsFunctionsPathsAndWhatToRunNext) {
   EXPECT_EQ(printed(parser_profile(), {}, {.width = 80}), R"(./app 'my file'
 1.00 s of CPU in 1.05 s, 1,000 samples at 1,000 Hz
 
-   Self               Total  Function  Hottest line
+   Self               Total  Function  Where
   60.0% ±3.0  600 ms  60.0%  lex       lex.c:9
   30.0% ±2.8  300 ms  30.0%  write     libc.so
   10.0% ±1.9  100 ms  70.0%  parse     parse.c:40
@@ -76,11 +76,21 @@ TEST(Summary, WithFewSamplesSaysHowWideTheErrorIsAndWhatToType) {
   EXPECT_THAT(summary_of(profile), Not(HasSubstr("--repeat"))) << "another tool made it";
 }
 
+TEST(Summary, OfARunTooShortForASampleSaysWhatToType) {
+  Profile profile = recorded();
+  profile.threads.push_back({kNone, 7});
+  add_milliseconds(profile, "[process start]", 199, {.thread = 1, .count = 0});
+  add_milliseconds(profile, "[unsampled]", 1, {.count = 0});
+  EXPECT_THAT(summary_of(profile),
+              HasSubstr("200 ms of CPU No sample covers 1.00 ms (0.5%), shown as [unsampled]. "
+                        "! The run was too short for a sample. To get some, run: dwell --repeat 100"));
+}
+
 TEST(Summary, SaysThatAProgramMostlyWaits) {
   Profile profile = parser_profile();
   profile.recording.duration_ns = 10'000'000'000;
   EXPECT_THAT(summary_of(profile),
-              HasSubstr("mostly waits: it was on a CPU for 10.0% of its 10.0 s. To see where, run: "
+              HasSubstr("mostly waits, or the machine is busy: it ran for 10.0% of its 10.0 s. To see where, run: "
                         "dwell --mode wall -- ./app 'my file'"));
 }
 
@@ -123,7 +133,10 @@ TEST(Summary, ChargesTheRuntimeToTheUsersLines) {
   add_milliseconds(profile, "M.run@m.ml:5", 390);
   const std::string text = summary_of(profile);
   EXPECT_THAT(text, HasSubstr("OCaml runtime 61.0%, OCaml code 39.0%"));
-  EXPECT_THAT(text, HasSubstr("polymorphic compare 60.0% M.find › Stdlib.List.assoc m.ml:12 → Each lookup"));
+  EXPECT_THAT(text, HasSubstr("60.0% polymorphic compare → lookups walk a list: try a Map or a Hashtbl "
+                              "60.0% M.find via List.assoc m.ml:12"));
+  EXPECT_THAT(text, HasSubstr("M.find › Stdlib.List.assoc › caml_compare OCaml runtime"))
+      << "a path ends at the runtime";
   EXPECT_THAT(text, HasSubstr("also write barrier 1.0%"));
   EXPECT_THAT(text, HasSubstr("dwell annotate run.dwell M.find"));
   EXPECT_THAT(summary_of(parser_profile()), Not(HasSubstr("OCaml")));

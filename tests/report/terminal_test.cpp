@@ -36,6 +36,7 @@ TEST(ShortenName, GivesUpTheLeastUsefulPartsFirst) {
   EXPECT_EQ(shorten_name(name, 30), "app::net::Pool<…>::take(…)");
   EXPECT_EQ(shorten_name(name, 20), "…::Pool<…>::take(…)");
   EXPECT_EQ(shorten_name("Stream<std::basic_string<char>>::operator<<", 24), "Stream<…>::operator<<");
+  EXPECT_EQ(shorten_name("llvm::StringMapImpl::LookupBucketFor", 25), "…MapImpl::LookupBucketFor");
   EXPECT_EQ(shorten_name("Some_long_module_name.run.(fun)", 20), "Some_l…ame.run.(fun)");
 }
 

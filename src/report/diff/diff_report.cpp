@@ -25,7 +25,7 @@ DiffReport::DiffReport(const Profile& old_profile, const std::string& old_path, 
       metric(old_profile.metrics[old_profile.metric].name),
       warnings(paired.recording.notes) {
   for (const auto& [label, profile] : {std::pair("Old", &old_profile), std::pair("New", &new_profile)}) {
-    std::vector<std::string> sentences = caveats(*profile);
+    std::vector<std::string> sentences = sorted_caveats(*profile).warnings;
     if (whole_cost(*profile).weight == 0) sentences.push_back(why_empty(*profile));
     for (const std::string& sentence : sentences) warnings.push_back(fmt::format("{}: {}", label, sentence));
   }

@@ -31,9 +31,7 @@ std::string code_span(std::string_view text, bool in_table) {
 }
 
 std::string plain_path(const Cells& cells, const std::vector<FunctionId>& path, bool reaches_root) {
-  std::vector<PathFrame> frames = cells.path(path).path;
-  if (!reaches_root) frames.insert(frames.begin(), PathFrame());
-  return fit_path(frames, kMarkdownNameWidth, {}).text;
+  return fit_path(cells.path(path, reaches_root).path, kMarkdownNameWidth, {}).text;
 }
 
 void write_changes(const DiffReport& report, const Cells& cells, bool grown, Output& out) {

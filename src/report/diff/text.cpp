@@ -27,8 +27,7 @@ void print_changes(const DiffReport& report, const Cells& cells, bool grown, Scr
                    cells.amount(self.after.weight),
                    name});
     if (change->path.size() < 2) continue;
-    Cell callers = cells.path({change->path.begin(), change->path.end() - 1});
-    if (!change->path_reaches_root) callers.path.insert(callers.path.begin(), PathFrame());
+    Cell callers = cells.path({change->path.begin(), change->path.end() - 1}, change->path_reaches_root);
     for (PathFrame& frame : callers.path) frame.style = Style::kDim;
     callers.before = "  in ";
     table.add_row({{}, {}, {}, {}, {}, callers});

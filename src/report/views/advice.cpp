@@ -12,6 +12,7 @@ namespace dwell {
 namespace {
 
 constexpr double kTooWideMargin = 0.05;
+constexpr double kCostlyCollection = 0.2;
 constexpr double kWantedMargin = 0.03;
 
 struct Suggestion {
@@ -22,11 +23,18 @@ struct Suggestion {
 // Whether dwell made the recording by running a command, which can be run again.
 bool can_run_again(const Recording& recording) { return !recording.command.empty() && !recording.sampler.empty(); }
 
+bool can_be_typed(const View& view, const std::string& command) {
+  return command == printable(command) && display_width(command) + 4 <= view.screen.width();
+}
+
+std::string rerun_command(const View& view, const std::string& options) {
+  const std::string whole = fmt::format("dwell {} -- {}", options, command_line(view.profile));
+  return can_be_typed(view, whole) ? whole
+                                   : elide_end(fmt::format("dwell {} -- CMD", options), view.screen.width() - 4);
+}
+
 void print_rerun(const View& view, const std::string& options) {
-  const std::string whole = printable(fmt::format("    dwell {} -- {}", options, command_line(view.profile)));
-  const bool fits = display_width(whole) <= view.screen.width();
-  view.screen.line(fits ? whole : elide_end(fmt::format("    dwell {} -- CMD", options), view.screen.width()),
-                   Style::kGreen);
+  view.screen.line("    " + rerun_command(view, options), Style::kGreen);
 }
 
 // Rounded up to 1, 2 or 5 times a power of ten.
@@ -40,6 +48,10 @@ int64_t round_count_up(double count) {
 
 void warn_of_few_samples(const View& view) {
   const Recording& recording = view.profile.recording;
+  if (view.whole.samples == 0 && recording.mode == "cpu" && can_run_again(recording) && !mostly_waits(view.profile)) {
+    print_warning(view.screen, "The run was too short for a sample. To get some, run:");
+    return print_rerun(view, fmt::format("--repeat {}", 100 * recording.runs));
+  }
   const double margin = widest_margin(view.whole);
   if (margin <= kTooWideMargin) return;
   const std::string width = fmt::format("Only {}: a share can be off by {:.0f} points.",
@@ -55,7 +67,7 @@ void warn_of_few_samples(const View& view) {
 
 void warn_of_waiting(const View& view) {
   const Recording& recording = view.profile.recording;
-  const std::string finding = fmt::format("The program mostly waits: it was on a CPU for {} of its {}.",
+  const std::string finding = fmt::format("The program mostly waits, or the machine is busy: it ran for {} of its {}.",
                                           format_share(share({recording.cpu_ns}, {recording.duration_ns})),
                                           format_amount(recording.duration_ns, Unit::kNanoseconds));
   if (!can_run_again(recording)) return print_warning(view.screen, finding + " --mode wall shows where.");
@@ -63,18 +75,26 @@ void warn_of_waiting(const View& view) {
   print_rerun(view, "--mode wall");
 }
 
-std::vector<Suggestion> suggestions(const View& view, FunctionId hottest_own, const std::string& file) {
+std::vector<Suggestion> suggestions(const View& view, FunctionId hottest_own, const std::vector<RuntimeCost>& classes,
+                                    const std::string& file) {
   std::vector<Suggestion> found = {{"dwell view " + file, "flame graph"}};
   const Function& function = view.profile.functions()[hottest_own];
   const std::string annotate = fmt::format("dwell annotate {} {}", file, shell_quoted(function.name));
-  const bool can_be_typed = annotate == printable(annotate) && display_width(annotate) + 2 <= view.screen.width();
-  if (function.file != kNone && can_be_typed) found.push_back({annotate, "cost by line"});
+  if (function.file != kNone && can_be_typed(view, annotate)) found.push_back({annotate, "cost by line"});
   if (!view.profile.edges.empty()) {
     found.push_back({fmt::format("dwell report {} --view graph", file), "calls by caller"});
   } else if (view.profile.processes.size() > view.profile.recording.runs + 1) {
     found.push_back({fmt::format("dwell report {} --view threads", file), "cost by process"});
   } else {
     found.push_back({fmt::format("dwell report {} --view callers", file), "who calls these"});
+  }
+  Cost collection;
+  for (const RuntimeCost& entry : classes) {
+    if (entry.runtime_class == RuntimeClass::kMinorGc || entry.runtime_class == RuntimeClass::kMajorGc)
+      collection += entry.cost;
+  }
+  if (share(collection, view.whole) >= kCostlyCollection && can_run_again(view.profile.recording)) {
+    found.push_back({rerun_command(view, "--mode alloc"), "who allocates"});
   }
   return found;
 }
@@ -93,7 +113,7 @@ void print_recording_advice(const View& view, const std::vector<RuntimeCost>& cl
   }
 }
 
-void print_next_commands(const View& view, FunctionId hottest_own) {
+void print_next_commands(const View& view, FunctionId hottest_own, const std::vector<RuntimeCost>& classes) {
   const std::string& path = view.options.path;
   std::string file = printable(shell_quoted(path.starts_with('-') ? "./" + path : path));
   const bool fits =
@@ -105,7 +125,7 @@ void print_next_commands(const View& view, FunctionId hottest_own) {
   }
   if (path == "-" || !fits) file = "FILE";
 
-  const std::vector<Suggestion> commands = suggestions(view, hottest_own, file);
+  const std::vector<Suggestion> commands = suggestions(view, hottest_own, classes, file);
   size_t widest = 0;
   for (const Suggestion& suggestion : commands) widest = std::max(widest, display_width(suggestion.command));
   const bool has_room = widest + 22 <= view.screen.width();

@@ -13,6 +13,6 @@ namespace dwell {
 void print_recording_advice(const View& view, const std::vector<RuntimeCost>& classes);
 
 // `hottest_own` is the function to annotate, or kNone.
-void print_next_commands(const View& view, FunctionId hottest_own);
+void print_next_commands(const View& view, FunctionId hottest_own, const std::vector<RuntimeCost>& classes);
 
 }  // namespace dwell

@@ -17,11 +17,11 @@ constexpr size_t kCausesInView = 8;
 
 std::string_view compare_advice(std::string_view through) {
   const auto is_in = [&](std::string_view part) { return through.find(part) != std::string_view::npos; };
-  if (is_in("Hashtbl.")) return "Hashtbl.Make with the key's own equal avoids it.";
+  if (is_in("Hashtbl.")) return "use Hashtbl.Make with the key's equal";
   if (is_in("List.assoc") || is_in("List.mem") || is_in("List.remove_assoc")) {
-    return "Each lookup compares its way down a list: try a Map or a Hashtbl.";
+    return "lookups walk a list: try a Map or a Hashtbl";
   }
-  return "Use a monomorphic compare, such as Int.compare or String.equal.";
+  return "use a monomorphic one, such as Int.compare";
 }
 
 std::string_view runtime_advice(const Profile& profile, const RuntimeCost& entry) {
@@ -29,17 +29,17 @@ std::string_view runtime_advice(const Profile& profile, const RuntimeCost& entry
     case RuntimeClass::kCompare:
       return compare_advice(profile.functions()[entry.causes.front().through].name);
     case RuntimeClass::kHash:
-      return "Hashtbl.Make with a hash written for the key avoids it.";
+      return "use Hashtbl.Make with a hash for the key's type";
     case RuntimeClass::kMinorGc:
-      return "A larger minor heap (OCAMLRUNPARAM=s=8M) lets more data die young.";
+      return "try a larger minor heap: OCAMLRUNPARAM=s=8M";
     case RuntimeClass::kMajorGc:
-      return "OCAMLRUNPARAM=o=200 trades memory for fewer collections.";
+      return "trade memory for time: OCAMLRUNPARAM=o=200";
     case RuntimeClass::kWriteBarrier:
-      return "Stores into fields and arrays known to hold int or float skip it.";
+      return "fields and arrays known to hold ints skip it";
     case RuntimeClass::kExceptions:
-      return "raise_notrace records no backtrace.";
+      return "raise_notrace records no backtrace";
     case RuntimeClass::kDomainWait:
-      return "Each minor GC stops every domain: use no more domains than cores.";
+      return "use no more domains than cores";
     default:
       return "";
   }
@@ -58,25 +58,35 @@ std::string describe_split(const std::vector<RuntimeCost>& costs, const Cost& wh
   return fmt::format("OCaml runtime {}{}", format_share(share(runtime, whole)), others);
 }
 
-void add_class(Table& table, const View& view, const RuntimeCost& entry, const Cost& whole, Length length) {
+void print_class_line(const View& view, const RuntimeCost& entry, const Cost& whole) {
+  const Terminal& terminal = view.screen.terminal();
+  const std::string part = fmt::format("  {:>6}  ", format_share(share(entry.cost, whole)));
+  const std::string_view name = describe(entry.runtime_class);
+  const std::string line = terminal.paint(part, Style::kBold) + terminal.paint(name, Style::kMagenta);
+  // Advice is about time, and only worth taking where the cost is large.
+  const bool advises = share(entry.cost, whole) >= kLargeClassShare && view.profile.unit() != Unit::kBytes;
+  const std::string_view advice = advises ? runtime_advice(view.profile, entry) : "";
+  if (!advice.empty() && part.size() + name.size() + 3 + advice.size() <= view.screen.width()) {
+    return view.screen.line(line + terminal.paint(fmt::format(" → {}", advice), Style::kGreen));
+  }
+  view.screen.line(line);
+  if (!advice.empty()) view.screen.paragraph(advice, Style::kGreen, std::string(part.size(), ' ') + "→ ");
+}
+
+void add_causes(Table& table, const View& view, const RuntimeCost& entry, const Cost& whole, Length length) {
   const size_t most = length == Length::kShort ? kCausesInSummary : kCausesInView;
   for (size_t rank = 0; rank < std::min(most, entry.causes.size()); ++rank) {
     const auto& [place, through, cost] = entry.causes[rank];
     if (rank != 0 && length == Length::kShort && share(cost, entry.cost) < kLeastCauseShare) break;
-    Cell cause = {"[no OCaml caller]", Style::kDim};
-    if (place.function != kNone) cause = {.path = {view.cells.frame(place.function)}};
-    if (through != kNone) cause.path.push_back(view.cells.frame(through));
-    std::vector<Cell> row = {{}, {}, {}, Cells::share(cost, whole), std::move(cause), view.cells.place(place)};
-    if (rank == 0) {
-      row[0] = Cells::share(entry.cost, whole, Style::kBold);
-      row[1] = length == Length::kFull ? Cells::margin(entry.cost, whole) : Cell();
-      row[2] = {std::string(describe(entry.runtime_class)), Style::kMagenta};
+    Cell cause = place.function == kNone ? Cell{"[no OCaml caller]", Style::kDim} : view.cells.name(place.function);
+    if (through != kNone) {
+      const std::string library = view.cells.name(through).text;
+      cause.after = " via " + library.substr(library.starts_with("Stdlib.") ? library.find('.') + 1 : 0);
     }
-    table.add_row(std::move(row));
-  }
-  // Advice is about time, and only worth taking where the cost is large.
-  if (share(entry.cost, whole) >= kLargeClassShare && view.profile.unit() != Unit::kBytes) {
-    table.add_remark(std::string(runtime_advice(view.profile, entry)), Style::kGreen);
+    table.add_row({{fmt::format("{:>13}", format_share(share(cost, whole)))},
+                   length == Length::kFull ? Cells::margin(cost, whole) : Cell(),
+                   cause,
+                   view.cells.place(place)});
   }
 }
 
@@ -84,20 +94,21 @@ void add_class(Table& table, const View& view, const RuntimeCost& entry, const C
 
 void print_runtime_section(const View& view, const std::vector<RuntimeCost>& costs, const Cost& whole, Length length) {
   view.screen.paragraph(describe_split(costs, whole), Style::kBold);
-  Table table({{""}, {"", Fit::kMargin}, {"", Fit::kText}, {""}, {"", Fit::kName}, {"", Fit::kText}});
+  Table table({{""}, {"", Fit::kMargin}, {"", Fit::kName}, {"", Fit::kText}});
   std::string small_classes;
   size_t listed = 0;
   for (const RuntimeCost& entry : costs) {
     if (!is_runtime_cost(entry.runtime_class)) continue;
     if (length == Length::kFull || (share(entry.cost, whole) >= kLargeClassShare && listed < kClassesInSummary)) {
-      add_class(table, view, entry, whole, length);
+      print_class_line(view, entry, whole);
+      add_causes(table, view, entry, whole, length);
+      table.print(view.screen);
       ++listed;
     } else {
       small_classes += fmt::format("{}{} {}", small_classes.empty() ? "" : ", ", describe(entry.runtime_class),
                                    format_share(share(entry.cost, whole)));
     }
   }
-  table.print(view.screen);
   if (!small_classes.empty()) view.screen.paragraph(small_classes, Style::kDim, listed == 0 ? "  " : "  also ");
 }
 

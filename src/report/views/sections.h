@@ -1,6 +1,6 @@
 #pragma once
 
-// The parts that the summary shares with views of their own. The summary's are shorter.
+// The parts of the summary. Some are also views of their own, at full length.
 
 #include <vector>
 
@@ -12,6 +12,8 @@ namespace dwell {
 enum class Length { kShort, kFull };
 
 void print_runtime_section(const View& view, const std::vector<RuntimeCost>& costs, const Cost& whole, Length length);
+// `stacked` is the profile with stacks, and `most` the rows that there is room for.
+void print_paths_section(const View& view, const Profile& stacked, const Selection& selection, size_t most);
 void print_waits_section(const View& view, Length length);
 void print_regions_section(const View& view, Length length);
 

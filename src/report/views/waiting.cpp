@@ -56,34 +56,42 @@ std::string describe_threads(const Profile& profile, const Wait& wait) {
   return fmt::format("{} × {}", format_count(wait.threads.size()), name);
 }
 
+// Ends the path at pthread_cond_wait, and not at the __futex function inside it.
+std::vector<FunctionId> without_library_insides(const View& view, std::vector<FunctionId> path) {
+  const auto is_library = [&](FunctionId function) { return view.cells.kinds()[function].kind == Kind::kLibrary; };
+  while (path.size() > 1 && is_library(path.back()) && is_library(path[path.size() - 2]) &&
+         view.profile.functions()[path.back()].name.starts_with("__")) {
+    path.pop_back();
+  }
+  return path;
+}
+
 }  // namespace
 
 void print_waits_section(const View& view, Length length) {
   print_running_and_waiting(view);
   std::vector<Wait> found = waits(view.profile, view.cells.kinds());
   if (length == Length::kShort) {
-    size_t main_waits = 0;
-    std::erase_if(found, [&](const Wait& wait) {
-      return share(wait.cost, wait.lifetime) < kLeastWaitShare || (wait.is_main && ++main_waits > kMainWaitsInSummary);
-    });
+    int64_t longest_life = 0;
+    for (const Wait& wait : found)
+      longest_life = std::max<int64_t>(longest_life, wait.lifetime.weight / wait.threads.size());
+    // Many short processes that wait in turn add up, so the test is on the sum.
+    std::erase_if(found, [&](const Wait& wait) { return share(wait.cost, {longest_life}) < kLeastWaitShare; });
+    const size_t main_waits = std::ranges::count_if(found, &Wait::is_main);
+    if (main_waits > kMainWaitsInSummary) found.erase(found.begin() + kMainWaitsInSummary, found.begin() + main_waits);
   }
   const size_t shown =
       length == Length::kShort ? std::min(found.size(), kWaitsInSummary) : view.rows_shown(found.size());
-  Table table({{"Wait"},
-               {"", Fit::kMargin},
-               {"Each", Fit::kExtra},
-               {"Thread", Fit::kText},
-               {"Blocked in", Fit::kName},
-               {"From", Fit::kText}});
+  Table table(
+      {{"Wait"}, {"", Fit::kMargin}, {"Per thread", Fit::kExtra}, {"Thread", Fit::kText}, {"Blocked in", Fit::kName}});
   for (const Wait& wait : std::span(found).first(shown)) {
-    Cell path = view.cells.path(wait.path);
-    if (!wait.reaches_root) path.path.insert(path.path.begin(), PathFrame());
+    Cell path = view.cells.path(without_library_insides(view, wait.path), wait.reaches_root);
+    if (wait.place.line != 0) path.after = "  " + view.cells.place(wait.place).text;
     table.add_row({Cells::share(wait.cost, wait.lifetime, wait.is_main ? Style::kBold : Style::kPlain),
                    Cells::margin(wait.cost, wait.lifetime),
                    view.cells.amount(static_cast<double>(wait.cost.weight) / wait.threads.size()),
                    {describe_threads(view.profile, wait)},
-                   std::move(path),
-                   wait.place.line == 0 ? Cell() : view.cells.place(wait.place)});
+                   std::move(path)});
   }
   table.print(view.screen);
   if (length == Length::kFull) view.print_rest(found.size(), shown);
