@@ -1,0 +1,71 @@
+#include "agent/linux/heap/overwrite.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include <cstring>
+#include <span>
+
+#include "agent/linux/kernel.h"
+
+namespace dwell::agent {
+namespace {
+
+struct Place {
+  uint64_t address;
+  uint64_t page_size;
+  int protection = PROT_NONE;
+};
+
+int find_protection(dl_phdr_info* file, size_t /*size*/, void* raw_place) {
+  Place& place = *static_cast<Place*>(raw_place);
+  bool is_sealed = false;
+  for (const Elf64_Phdr& segment : std::span(file->dlpi_phdr, file->dlpi_phnum)) {
+    const uint64_t start = file->dlpi_addr + segment.p_vaddr;
+    if (place.address - start >= segment.p_memsz) continue;
+    // The loader seals only whole pages.
+    if (segment.p_type == PT_GNU_RELRO) is_sealed = place.address < ((start + segment.p_memsz) & -place.page_size);
+    if (segment.p_type != PT_LOAD) continue;
+    place.protection =
+        PROT_READ | ((segment.p_flags & PF_W) != 0 ? PROT_WRITE : 0) | ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
+  }
+  if (is_sealed) place.protection &= ~PROT_WRITE;
+  return place.protection;
+}
+
+}  // namespace
+
+bool overwrite(uint64_t address, const void* bytes, size_t size) {
+  Place place = {address, getauxval(AT_PAGESZ)};
+  if (dl_iterate_phdr(find_protection, &place) == PROT_NONE) return false;
+  const uint64_t page = address & -place.page_size;
+  if (kernel(SYS_mprotect, page, address + size - page, place.protection | PROT_WRITE) != 0) return false;
+  auto* const start = reinterpret_cast<char*>(address);
+  std::memcpy(start, bytes, size);
+  __builtin___clear_cache(start, start + size);
+  kernel(SYS_mprotect, page, address + size - page, place.protection);
+  return true;
+}
+
+bool Detour::lay(uint64_t function, const void* target) {
+#if defined(__x86_64__)
+  jump_ = {{0xff, 0x25, 2, 0, 0, 0}, target};  // jmp *2(%rip)
+#else
+  jump_ = {{0x50, 0, 0, 0x58, 0, 0x02, 0x1f, 0xd6}, target};  // ldr x16, .+8; br x16
+#endif
+  std::memcpy(&original_, reinterpret_cast<const void*>(function), sizeof original_);
+  if (!overwrite(function, &jump_, sizeof jump_)) return false;
+  function_ = function;
+  return true;
+}
+
+void Detour::lift() const {
+  if (function_ != 0) overwrite(function_, &original_, sizeof original_);
+}
+
+void Detour::lay_again() const {
+  if (function_ != 0) overwrite(function_, &jump_, sizeof jump_);
+}
+
+}  // namespace dwell::agent

@@ -1,0 +1,117 @@
+#include "agent/linux/heap/reporting.h"
+
+#include <pthread.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "agent/linux/kernel.h"
+#include "agent/linux/thread_pool.h"
+
+namespace dwell::agent {
+namespace {
+
+struct ReportingThread {
+  bool has_turn = false;
+  std::optional<Random> random;
+  Pace pace;
+};
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local ReportingThread reporter;
+constinit bool has_started = false;
+constinit wire::OCamlHeap ocaml_heap = wire::OCamlHeap::kNotFound;
+constinit std::atomic<uint64_t> last_block = 0;
+
+// Those that unwind tables may need: the ones that a call preserves.
+[[gnu::always_inline]] inline unwind::Registers registers_here() {
+#if defined(__x86_64__)
+  using namespace unwind::x86_64;
+  constexpr std::array kNumbers = {kRsp, kRbp, kRbx, kR12, kR13, kR14, kR15};
+  std::array<uint64_t, kNumbers.size() + 1> words;
+  asm volatile(
+      "mov %%rsp, (%0); mov %%rbp, 8(%0); mov %%rbx, 16(%0); mov %%r12, 24(%0); mov %%r13, 32(%0);"
+      "mov %%r14, 40(%0); mov %%r15, 48(%0); 0: lea 0b(%%rip), %%rax; mov %%rax, 56(%0)" ::"D"(words.data())
+      : "rax", "memory");
+#else
+  constexpr std::array kNumbers = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+  std::array<uint64_t, kNumbers.size() + 1> words;
+  asm volatile(
+      "stp x19, x20, [%0]\n stp x21, x22, [%0, 16]\n stp x23, x24, [%0, 32]\n stp x25, x26, [%0, 48]\n"
+      "stp x27, x28, [%0, 64]\n stp x29, x30, [%0, 80]\n mov x16, sp\n adr x17, .\n stp x16, x17, [%0, 96]" ::"r"(
+          words.data())
+      : "x16", "x17", "memory");
+#endif
+  unwind::Registers registers;
+  for (size_t index = 0; index < kNumbers.size(); ++index) registers.set(kNumbers[index], words[index]);
+  registers.pc = words.back();
+  return registers;
+}
+
+// The C library's needs no system call.
+int64_t monotonic_ns() {
+  timespec time = {};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+void report_block(uint64_t block, bool is_promoted) {
+  if (!process.is_recording()) return;
+  wire::send(*process.ring, wire::BlockRecord{block, process.serial, static_cast<uint8_t>(is_promoted)});
+}
+
+}  // namespace
+
+ReportingTurn::ReportingTurn()
+    : is_granted_(has_started && process.is_recording() && !std::exchange(reporter.has_turn, true)),
+      programs_errno_(errno) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+}
+
+ReportingTurn::~ReportingTurn() {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  if (is_granted_) reporter.has_turn = false;
+  errno = programs_errno_;
+}
+
+Random& ReportingTurn::random() {
+  if (!reporter.random) reporter.random.emplace(read_clock(CLOCK_MONOTONIC) ^ kernel(SYS_gettid) << 40);
+  return *reporter.random;
+}
+
+uint32_t ReportingTurn::gap() const { return reporter.pace.gap(process.ring->samples.load(std::memory_order_relaxed)); }
+
+bool ReportingTurn::send_ocaml_frames(std::span<const uint64_t> frames, bool starts_with_debug_info) {
+  const ThreadSampler* thread = signalled_thread();
+  if (thread == nullptr) return true;
+  const wire::OCamlFramesRecord record = {thread->serial(), static_cast<uint8_t>(starts_with_debug_info)};
+  wire::RecordWriter writer(*process.ring, record, frames.size());
+  if (!writer) return false;
+  for (const uint64_t frame : frames) writer.add(frame);
+  writer.complete();
+  return true;
+}
+
+bool ReportingTurn::send_allocation(wire::Heap heap, uint64_t block, uint64_t size, uint32_t gap) {
+  wire::AllocationRecord record = {{}, block, size, gap, process.serial, heap, ocaml_heap};
+  record.stack.time_ns = monotonic_ns();
+  ThreadSampler* thread = current_thread();
+  reporter.pace.note_sample(record.stack.time_ns, std::max<uint64_t>(size, gap),
+                            thread != nullptr ? thread->depth() : 0);
+  if (thread != nullptr) return thread->send_with_stack(record, registers_here());
+  process.ring->samples.fetch_add(1, std::memory_order_relaxed);
+  return wire::send(*process.ring, record) != 0;
+}
+
+void start_reporting(wire::OCamlHeap ocaml) {
+  ocaml_heap = ocaml;
+  has_started = true;
+  if (process.is_recording()) pthread_atfork(nullptr, nullptr, [] { reporter.random.reset(); });
+}
+
+bool has_reporting_ended() { return has_started && !process.is_recording(); }
+
+uint64_t new_block_number() { return last_block.fetch_add(1, std::memory_order_relaxed) + 1; }
+void report_freed(uint64_t block) { report_block(block, false); }
+void report_promoted(uint64_t block) { report_block(block, true); }
+
+}  // namespace dwell::agent
