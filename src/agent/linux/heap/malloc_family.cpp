@@ -45,13 +45,14 @@ DWELL_NEXT(reallocarray, void*, void*, size_t, size_t);
 DWELL_NEXT(valloc, void*, size_t);
 
 // The next malloc, where it is known to call none of the others. Most calls can then jump to it and not come back.
-constinit void* (*self_contained_malloc)(size_t) = nullptr;
+using Malloc = void* (*)(size_t);
+constinit Malloc self_contained_malloc = nullptr;
 
 [[gnu::constructor]] void recognise_allocator() {
   const Definition next = find_after_agent("malloc");
   for (const char* own_name : {"gnu_get_libc_version", "mallocx", "mi_malloc", "tc_malloc"}) {
     if (DynamicSection(*next.file).find(own_name) == nullptr) continue;
-    self_contained_malloc = reinterpret_cast<void* (*)(size_t)>(next.function());
+    self_contained_malloc = reinterpret_cast<Malloc>(next.function());
   }
 }
 
