@@ -1,0 +1,143 @@
+// Joins the trees that threads keep of their regions into the profile's, and puts each sample in its region.
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.h"
+#include "record/agent_feed.h"
+#include "record/clock.h"
+#include "record/linux/block_reader.h"
+#include "record/session.h"
+#include "wire/region_records.h"
+
+namespace dwell {
+namespace {
+
+using wire::RegionClocks;
+using wire::RegionNode;
+using wire::RegionsBlock;
+using wire::RegionsHeader;
+
+class RegionsExtension final : public Extension {
+ public:
+  explicit RegionsExtension(Collector& collector) : collector_(collector), regions_(collector.profile().regions) {
+    // Those of earlier runs.
+    for (RegionId id = 1; id < regions_.size(); ++id) {
+      by_name_[{regions_[id].parent, regions_[id].name, regions_[id].is_counter}] = id;
+    }
+  }
+
+  void prepare(std::string& /*library*/, wire::Settings& settings) override {
+    settings.regions_fd = blocks_.descriptor();
+  }
+
+  bool accept(const wire::RecordView& /*record*/, AgentFeed& /*feed*/) override { return false; }
+
+  bool on_sample(Sample& sample, const wire::StackHeader& header, AgentFeed& /*feed*/) override {
+    was_paused_ |= header.paused != 0;
+    if (header.paused != 0) return false;
+    const uint32_t block = header.region / RegionsBlock::kMostNodes;
+    const uint32_t node = header.region % RegionsBlock::kMostNodes;
+    if (block == 0 || block >= wire::kMostBlocks) return true;
+    Tree& tree = trees_[block];
+    if (node >= tree.ids.size()) read_new_nodes(block, tree);
+    if (node < tree.ids.size()) sample.region = tree.ids[node];
+    tree.sampled_at_ns = header.time_ns;
+    tree.sampled_cpu_ns = header.cpu_ns;
+    return true;
+  }
+
+  bool left_time_out() const override { return was_paused_; }
+
+  void settle(AgentFeed& /*feed*/) override {
+    blocks_.harvest_ended([this](uint32_t block, uint32_t /*process*/) { harvest(block); });
+  }
+
+  void close(AgentFeed& /*feed*/) override {
+    blocks_.harvest_all([this](uint32_t block, uint32_t /*process*/) { harvest(block); });
+    if (was_paused_) collector_.add_note("The program paused the recording; what it did then is left out.");
+    if (lost_calls_ != 0) {
+      collector_.add_note(fmt::format("{} marks are not counted: a thread has room for {} regions and counters.",
+                                      lost_calls_, RegionsBlock::kMostNodes - 1));
+    }
+    if (const uint32_t refused = blocks_.refused_threads()) {
+      collector_.add_note(fmt::format("For lack of memory, the regions of {} threads are not counted.", refused));
+    }
+  }
+
+ private:
+  // What is known of one block.
+  struct Tree {
+    std::vector<RegionId> ids = {kNone};  // By node.
+    int64_t sampled_at_ns = 0;
+    int64_t sampled_cpu_ns = 0;
+  };
+
+  std::vector<RegionNode> read_nodes(uint32_t block, size_t first, size_t end) const {
+    const size_t offset = offsetof(RegionsBlock, nodes) + first * sizeof(RegionNode);
+    return blocks_.read<RegionNode>(block, offset, end - std::min(first, end));
+  }
+
+  void read_new_nodes(uint32_t block, Tree& tree) {
+    const uint32_t last = std::min(blocks_.read<RegionsHeader>(block, 0).last_node, RegionsBlock::kMostNodes - 1);
+    for (const RegionNode& node : read_nodes(block, tree.ids.size(), last + 1)) {
+      const auto text = blocks_.read<char>(block, offsetof(RegionsBlock, text) + node.name.offset,
+                                           std::min<size_t>(node.name.size, RegionsBlock::kLongestName));
+      const Region region = {.parent = node.name.parent < tree.ids.size() ? tree.ids[node.name.parent] : kNone,
+                             .name = valid_utf8({text.begin(), text.end()}),
+                             .is_counter = node.name.is_counter != 0};
+      const auto [known, is_new] =
+          by_name_.try_emplace({region.parent, region.name, region.is_counter}, regions_.size());
+      if (is_new) regions_.push_back(region);
+      tree.ids.push_back(known->second);
+    }
+  }
+
+  // A region that never ended lasts until its process exited, or else until it was last seen to run.
+  RegionClocks final_clocks(const RegionsHeader& header, const Tree& tree) const {
+    const bool sampled_later = tree.sampled_at_ns > header.monotonic_ns;
+    const int64_t wall = std::max(header.ns_to_exit, sampled_later ? tree.sampled_at_ns - header.monotonic_ns : 0);
+    const int64_t cpu = sampled_later ? std::max<int64_t>(0, tree.sampled_cpu_ns - header.thread_cpu_ns) : 0;
+    const double ticks_per_ns = static_cast<double>(wire::read_ticks() - started_ticks_) / (now_ns() - started_ns_);
+    RegionClocks clocks = header.clocks;
+    clocks.add_interval({}, {wall, cpu, static_cast<int64_t>(wall * ticks_per_ns), 0});
+    return clocks;
+  }
+
+  void harvest(uint32_t block) {
+    Tree tree = std::move(trees_[block]);
+    trees_.erase(block);
+    read_new_nodes(block, tree);
+    const auto header = blocks_.read<RegionsHeader>(block, 0);
+    const RegionClocks end = final_clocks(header, tree);
+    lost_calls_ += header.lost_calls;
+    size_t index = 0;
+    for (RegionNode& node : read_nodes(block, 1, tree.ids.size())) {
+      if (node.open != 0) node.total.add_interval(node.started, end);
+      Region& region = regions_[tree.ids[++index]];
+      region.calls += node.calls;
+      region.wall_ns += std::max<int64_t>(0, node.total.wall_ns);
+      region.cpu_ns += std::max<int64_t>(0, node.total.cpu_ns);
+      region.ticks += std::max<int64_t>(0, node.total.ticks);
+      region.allocated_bytes += std::max<int64_t>(0, node.total.allocated_bytes);
+    }
+  }
+
+  Collector& collector_;
+  std::vector<Region>& regions_;
+  BlockReader blocks_{"dwell regions"};
+  std::map<std::tuple<RegionId, std::string, bool>, RegionId> by_name_;
+  std::map<uint32_t, Tree> trees_;
+  int64_t started_ns_ = now_ns();
+  int64_t started_ticks_ = wire::read_ticks();
+  uint64_t lost_calls_ = 0;
+  bool was_paused_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Extension> make_regions_extension(const SessionContext& context) {
+  return std::make_unique<RegionsExtension>(context.collector);
+}
+
+}  // namespace dwell
