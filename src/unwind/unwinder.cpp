@@ -140,9 +140,9 @@ inline bool Unwinder::joins_kept(const Frame& frame) {
 
 Stack Unwinder::keep(size_t unchanged, std::span<Frame> fresh, StopReason stop) {
   size_t count = unchanged;
-  for (size_t index = 0; index < fresh.size(); ++index) {
-    if (index > 0 && fresh[index - 1].arrival == Arrival::kFromJump) continue;
-    Frame& frame = storage_[count] = fresh[index];
+  for (const Frame& found : fresh) {
+    if (count > 0 && storage_[count - 1].arrival == Arrival::kFromJump) break;
+    Frame& frame = storage_[count] = found;
     frame.needs_fp |= frame.rule.fp_slot == 0 && count > 0 && storage_[count - 1].needs_fp;
     kept_by_sp_[index_slot(frame.sp)] = count++;
   }

@@ -18,7 +18,8 @@ bool mend_jump_to_handler(const Bytes& function, Site site, Row& row) {
 // A raise moves the stack pointer to record a backtrace, and does not say so:
 // call caml_stash_backtrace; mov %r12, %rax; mov HANDLER, %rsp.
 bool mend_backtrace_raise(const Bytes& function, Site site, Row& row) {
-  constexpr uint64_t kSetUpSize = 32;
+  constexpr uint64_t kEntrySize = 16;  // The test of whether backtraces are on.
+  constexpr uint64_t kSetUpSize = 40;
   const uint64_t call =
       find_pattern(function, site.pc() - 8, site.pc() + kSetUpSize, {0xe8, kAny, kAny, kAny, kAny, 0x4c, 0x89, 0xe0});
   if (call == 0) return false;
@@ -32,8 +33,9 @@ bool mend_backtrace_raise(const Bytes& function, Site site, Row& row) {
   }
   // From 5.2, r13 keeps the raiser's stack pointer. Before, its pc is lost, and the stack goes on at the handler.
   if (const uint64_t save = find_pattern(function, call - kSetUpSize, call, {0x49, 0x89, 0xe5})) {
-    if (site.pc() > save) row.cfa.base = kR13;
-  } else {
+    const bool has_frame_pointer = matches(function, function.address, {0x55});
+    row.cfa = {.base = site.pc() > save ? kR13 : kRsp, .offset = has_frame_pointer ? 16 : 8};
+  } else if (site.pc() > function.address + kEntrySize) {
     row.cfa = handler;
     row.caller = Arrival::kFromReturn;
   }

@@ -21,6 +21,16 @@ Row signal_frame_row() {
   return row;
 }
 
+// Where GCC realigns the stack, it says that rbp is saved at [rbp] even after the epilogue has restored it.
+void mend_realigned_epilogue(const Bytes& function, Site site, Row& row) {
+  if (!site.exact || row.cfa.kind != CfaRule::kRegister || row.registers[kRbp].kind != RegisterRule::kAtExpression)
+    return;
+  // leave or pop %rbp; lea OFFSET(%rNN), %rsp
+  const bool just_restored = matches(function, site.address - 1, {0xc9, 0x49, 0x8d}) ||
+                             matches(function, site.address - 1, {0x5d, 0x49, 0x8d});
+  if (just_restored || row.cfa.base == kRsp) row.registers[kRbp] = {};
+}
+
 }  // namespace
 
 bool stub_row(const Bytes& text, Site site, Row& row) {
@@ -44,7 +54,8 @@ bool stub_row(const Bytes& text, Site site, Row& row) {
 }
 
 void mend_row(const Bytes& function, Site site, Row& row) {
-  // Each known mistake is a wrong offset from rsp, in a frame of the usual kind.
+  mend_realigned_epilogue(function, site, row);
+  // Each other known mistake is a wrong offset from rsp, in a frame of the usual kind.
   if (row.cfa.kind != CfaRule::kRegister || row.cfa.base != kRsp) return;
   if (row.registers[kRip].kind != RegisterRule::kAtOffset) return;
   Row scanned;

@@ -95,7 +95,13 @@ static void blocks_all(void) {
   const struct timespec no_time = {0, 0};
   printf("%d\n", sigtimedwait(&all, NULL, &no_time));
   fflush(stdout);
-  execlp("grep", "grep", "^Sig[BI]", "/proc/self/status", NULL);
+  signal(SIGTRAP, SIG_IGN);
+  execl(program_path, program_path, "inherits", NULL);
+}
+
+static void inherits(void) {
+  report_mask(NULL);
+  printf("%d\n", signal(SIGTRAP, SIG_DFL) == SIG_IGN);
 }
 
 static void work_in_handler(int number) {
@@ -161,6 +167,6 @@ static void hidden_mask(void) {
 }
 
 SCENARIOS(SCENARIO(own_sigprof), SCENARIO(own_sigtrap), SCENARIO(own_sigtrap_timer), SCENARIO(pending_sigtrap),
-          SCENARIO(dies_of_sigtrap), SCENARIO(resets_all), SCENARIO(blocks_all), SCENARIO(in_handler),
-          SCENARIO(tiny_alternate_stack), SCENARIO(on_alternate_stack), SCENARIO(on_large_alternate_stack),
-          SCENARIO(keeps_errno), SCENARIO(hidden_mask))
+          SCENARIO(dies_of_sigtrap), SCENARIO(resets_all), SCENARIO(blocks_all), SCENARIO(inherits),
+          SCENARIO(in_handler), SCENARIO(tiny_alternate_stack), SCENARIO(on_alternate_stack),
+          SCENARIO(on_large_alternate_stack), SCENARIO(keeps_errno), SCENARIO(hidden_mask))

@@ -54,7 +54,9 @@ int main() {
   std::raise(SIGSTOP);
   tail_caller(6 + sink);
   with_alloca(100 + sink);
+#ifndef WITHOUT_TABLES
   realigned(40 + sink);
+#endif
   large_frame();
   sink = many_arguments(9, 1, 2, 3, 4, 5, 6, 7, 8, 9);
   std::raise(SIGUSR1);
