@@ -127,11 +127,11 @@ void ThreadSampler::report(bool ends) {
 }
 
 ThreadSampler::Weight ThreadSampler::weigh_event(int64_t now) {
-  const Schedule::Share share = schedule_.on_timer(now, mean_gap(now));
+  const Schedule::Share share = schedule_.on_timer(now, mean_gap(now), event_.sees_kernel());
   if (share.new_period) event_.set_period(*share.new_period);
-  if (event_.sees_kernel()) return {SampleKind::kTimed, share.earlier + share.latest};
-  unlocated_ns_ += share.earlier;
-  return {SampleKind::kTimed, share.latest};
+  if (event_.sees_kernel()) return {SampleKind::kTimed, share.latest};
+  unlocated_ns_ += share.earlier + (share.at_point ? 0 : share.latest);
+  return {SampleKind::kTimed, share.at_point ? share.latest : 0};
 }
 
 ThreadSampler::Weight ThreadSampler::weigh_tick(int64_t now) {
