@@ -52,7 +52,7 @@ struct Command {
   std::vector<std::string> examples;
   std::vector<Option> options;
   int (*run)(const Arguments&) = nullptr;
-  // The first positional argument and all after it belong to another program.
+  // The last option is then another program's command line.
   bool takes_command_line = false;
   int failure_status = kExitBadInput;
 };

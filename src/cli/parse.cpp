@@ -83,10 +83,30 @@ void check_choices(const Option& option, const std::vector<std::string>& values)
   }
 }
 
+// Takes another program's words off the end. CLI11 would look into them, and split any in square brackets.
+std::vector<std::string> take_command_line(const Command& command, std::vector<std::string>& words) {
+  size_t own = 0;
+  while (own < words.size() && words[own].starts_with('-') && words[own] != "--") {
+    const std::string& word = words[own];
+    const auto option = std::ranges::find_if(command.options, [&](const Option& known) {
+      return last_name(known) == word || known.names.starts_with(word + ",");
+    });
+    own += option != command.options.end() && !option->value_name.empty() ? 2 : 1;
+  }
+  if (own >= words.size()) return {};
+  std::vector<std::string> rest(words.begin() + own + (words[own] == "--" ? 1 : 0), words.end());
+  words.resize(own);
+  return rest;
+}
+
 Invocation parse_options(const Command& command, std::vector<std::string> words) {
+  Invocation invocation{&command, {}};
+  if (const auto rest = command.takes_command_line ? take_command_line(command, words) : std::vector<std::string>();
+      !rest.empty()) {
+    invocation.arguments.set(command.options.back().names, rest);
+  }
   CLI::App app(command.summary, "dwell " + command.name);
   app.footer(fmt::format("Examples:\n  {}", fmt::join(command.examples, "\n  ")));
-  app.positionals_at_end(command.takes_command_line);
   app.allow_extras();
   std::vector<CLI::Option*> declared;
   declared.reserve(command.options.size());
@@ -104,7 +124,6 @@ Invocation parse_options(const Command& command, std::vector<std::string> words)
     if (extra != "--") reject_argument(command, extra);
   }
 
-  Invocation invocation{&command, {}};
   for (size_t i = 0; i < declared.size(); ++i) {
     if (declared[i]->count() == 0) continue;
     check_choices(command.options[i], declared[i]->results());
