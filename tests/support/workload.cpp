@@ -25,7 +25,8 @@ void Workload::build_ocaml(const std::string& setup, const std::string& sources)
 std::string Workload::unprivileged() const {
   if (geteuid() != 0) return "";
   // The build may lie where that user cannot go. This also shows that its folders can be moved.
-  check(fmt::format("chmod 777 .; mkdir -p moved; cp -r {0}/bin {0}/lib moved", shell_quoted(build_path(""))));
+  check(fmt::format("chmod 777 .; rm -rf moved; mkdir moved; cp -r {0}/bin {0}/lib {0}/libexec moved",
+                    shell_quoted(build_path(""))));
   return fmt::format("setpriv --reuid=65534 --regid=65534 --clear-groups env PATH={}:/usr/bin:/bin ",
                      path("moved/bin"));
 }

@@ -17,12 +17,6 @@ std::string path_for_others(const Descriptor& file) {
 
 }  // namespace
 
-std::string support_file(const std::string& relative) {
-  const std::string path = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
-  if (access(path.c_str(), R_OK) != 0) fail_errno("cannot read {}, which is part of dwell", path);
-  return path;
-}
-
 AgentLink::AgentLink(const std::string& library, const wire::Settings& settings)
     : ring_file_(memfd_create("dwell", MFD_CLOEXEC)) {
   if (!ring_file_ || fchmod(ring_file_.get(), 0600) != 0 || ftruncate(ring_file_.get(), sizeof(wire::Ring)) != 0) {

@@ -8,9 +8,6 @@
 
 namespace dwell {
 
-// The path of one of dwell's own files, relative to the folder above its executable. Throws Error if it is missing.
-std::string support_file(const std::string& relative);
-
 // The ring, and the environment that leads an agent to it. The ring has no name: agents open it through dwell's own
 // entry in /proc, so it is private to the user, and nothing is left behind.
 class AgentLink {

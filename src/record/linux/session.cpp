@@ -11,6 +11,7 @@
 #include "record/linux/agent_link.h"
 #include "record/linux/proc.h"
 #include "record/outside/outside_sampler.h"
+#include "record/support_file.h"
 
 namespace dwell {
 namespace {

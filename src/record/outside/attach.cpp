@@ -46,6 +46,12 @@ void run_attached(const SessionContext& context, std::unique_ptr<TargetFinder> f
   });
 }
 
+std::string name_if_attachable(int pid) {
+  const std::unique_ptr<TargetFinder> finder = make_target_finder();
+  finder->follow(pid);
+  return finder->name_of(pid);
+}
+
 Profile sample_briefly(int pid, const std::string& mode, double seconds) {
   Collector collector;
   collector.profile().recording.mode = mode;
