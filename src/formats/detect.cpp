@@ -93,6 +93,7 @@ Detected detect_format(Input& input) {
   }
   if (auto detected = find_text_format(kTextFormats, input)) return *detected;
   if (auto detected = find_text_format(kLastResort, input)) return *detected;
+  if (contains(head, "\r") && !contains(head, "\n")) fail("its lines end in CR, and must end in LF or CRLF");
   fail("it is not a profile in any format that dwell reads");
 }
 

@@ -93,7 +93,7 @@ bool Input::next_line(std::string_view& line) {
     line = trim_end(take_raw_line());
     consume(line, kUtf8Mark);
     if (line.find('\r') != std::string_view::npos) fail("it holds a carriage return: lines must end in LF or CRLF");
-    if (!line.empty()) return true;
+    if (!line.empty() && line != "```") return true;
   }
   in_line_ = false;
   return false;

@@ -28,7 +28,7 @@ class Input {
   std::string_view take(size_t count);
   std::string_view rest();
 
-  // The next line that is not blank, without a UTF-8 mark or white space at its end.
+  // The next line that is neither blank nor a Markdown fence, without a UTF-8 mark or white space at its end.
   bool next_line(std::string_view& line);
   // Of the line that is being read, or 0 if none is.
   uint64_t line_number() const { return in_line_ ? lines_read_ : 0; }

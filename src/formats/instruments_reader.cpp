@@ -28,8 +28,7 @@ std::pair<Metric, int64_t> parse_instruments_weight(std::string_view cell) {
     number[comma] = '.';
   }
   cell.remove_prefix(length);
-  while (consume(cell, "\u00a0") || consume(cell, "\u202f")) {
-  }
+  consume(cell, "\u202f");
   const std::string_view unit_name = cell.empty() ? "ms" : take_word(cell);
   ScaledUnit unit = unit_named(unit_name);
   if (unit.unit == Unit::kCount) {
@@ -48,7 +47,8 @@ std::pair<Metric, int64_t> parse_instruments_weight(std::string_view cell) {
 
 bool is_instruments(std::string_view head) {
   const std::string_view line = first_line(head);
-  return line.ends_with("\tSymbol Name") || line.ends_with("\tSymbol Names");
+  return contains(line, "Symbol Name") &&
+         (contains(line, "Weight") || contains(line, "Self") || contains(line, "Bytes Used"));
 }
 
 Profile read_instruments(Input& input, const ReadOptions& /*options*/) {
@@ -56,6 +56,8 @@ Profile read_instruments(Input& input, const ReadOptions& /*options*/) {
   input.next_line(line);
   const std::vector<std::string_view> titles = tabbed_columns(line);
   const size_t width = titles.size();
+  if (!titles.back().starts_with("Symbol Name"))
+    fail("a copy from Instruments must keep its tabs, and its symbols last");
   // Totals are rounded, so differences between them would be noise.
   const size_t self =
       std::ranges::find_if(titles, [](std::string_view title) { return title.starts_with("Self"); }) - titles.begin();
@@ -64,7 +66,8 @@ Profile read_instruments(Input& input, const ReadOptions& /*options*/) {
   Profile profile;
   std::vector<std::pair<size_t, StackId>> open;  // With their indents.
   while (input.next_line(line)) {
-    const std::vector<std::string_view> cells = tabbed_columns(line);
+    const std::string plain = with_plain_spaces(line);
+    const std::vector<std::string_view> cells = tabbed_columns(plain);
     if (cells.size() != width) fail("it has {} columns between tabs, and the titles have {}", cells.size(), width);
     const std::string_view name = trim_start(cells.back());
     const size_t indent = cells.back().size() - name.size();

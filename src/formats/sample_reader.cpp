@@ -216,7 +216,8 @@ bool is_sample(std::string_view head) {
 
 Profile read_sample(Input& input, const ReadOptions& options) {
   SampleReader reader;
-  for (std::string_view line; input.next_line(line);) reader.add_line(line, input.line_is_unfinished());
+  for (std::string_view line; input.next_line(line);)
+    reader.add_line(with_plain_spaces(line), input.line_is_unfinished());
   return std::move(reader).finish(options);
 }
 

@@ -54,6 +54,12 @@ std::string_view take_last_word(std::string_view& text) {
   return word;
 }
 
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain(take_until(text, "\u00a0"));
+  while (!text.empty()) plain.append(" ").append(take_until(text, "\u00a0"));
+  return plain;
+}
+
 std::string_view first_line(std::string_view text) { return trim_end(take_until(text, "\n")); }
 
 std::optional<uint64_t> parse_count(std::string_view text) {

@@ -44,6 +44,9 @@ std::string_view take_until(std::string_view& text, std::string_view separator);
 std::string_view take_word(std::string_view& text);
 std::string_view take_last_word(std::string_view& text);
 
+// Text that has been through a web page or a mail has no-break spaces for its indentation.
+std::string with_plain_spaces(std::string_view text);
+
 std::string_view first_line(std::string_view text);
 
 // Digits, which may be in groups of three: "1,234,567".

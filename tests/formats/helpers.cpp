@@ -158,8 +158,9 @@ Profile random_profile(uint32_t seed, bool awkward_names) {
   std::vector<LocationId> locations;
   for (uint32_t index = 0; index < 30; ++index) {
     const uint32_t library = index % 3;
-    const ModuleId module = profile.add_module({fmt::format("/absent/lib{}.so", library), fmt::format("0{}ab", library),
-                                                4096 + library, 77, static_cast<AddressKind>(library), library == 0});
+    const ModuleId module =
+        profile.add_module({fmt::format("/absent/lib{}.so", library), fmt::format("0{}ab", library), 4096 + library, 77,
+                            static_cast<AddressKind>((library + seed) % 4), library == 0});
     const FileId file = profile.add_file(fmt::format("src/file{}.c", index % 4));
     const std::string name = awkward_names && index < awkward.size() ? awkward[index] : fmt::format("f{}", index);
     const FunctionId function = profile.add_function({name, module, file, 10 * index, static_cast<Language>(below(6))});

@@ -176,6 +176,14 @@ TEST(SampleText, SaysWhatTheBinaryWouldAdd) {
   EXPECT_EQ(profile.modules()[1].build_id, "0a1b2c");
 }
 
+TEST(TextFormats, AppleTreesSurviveBeingPastedIntoAWebPage) {
+  for (const TextFile& file : {kSampleFile, kInstrumentsFile}) {
+    std::string pasted = "```\n" + file.text + "```\n";
+    for (size_t at = 0; (at = pasted.find("  ", at)) != std::string::npos;) pasted.replace(at, 1, "\u00a0");
+    EXPECT_EQ(fold(read_bytes(pasted)), file.stacks) << pasted;
+  }
+}
+
 TEST(Landmarks, KeepsCalls) {
   EXPECT_EQ(calls_by_edge(read_bytes(kLandmarksFile.text)).at("größe \"2\">Ledger.f"), 40);
 }
@@ -185,6 +193,7 @@ TEST(TextFormats, NameTheLineAndTheCause) {
   EXPECT_THAT(refusal_of("events: Ir\nfn=f\n1 2 3\n"), HasSubstr("line 3: it has more costs"));
   EXPECT_THAT(refusal_of("events: Ir\nfn=f\n1 9\n2 -3\n"), HasSubstr("line 4: it has a negative weight"));
   EXPECT_THAT(refusal_of("Call graph:\n 5 Thread_1\n   9 main\n"), HasSubstr("line 3: its count is more"));
+  EXPECT_THAT(refusal_of("Self Weight  Symbol Name\n1 s  main\n"), HasSubstr("must keep its tabs"));
   EXPECT_THAT(refusal_of("Weight\tSymbol Name\n1 s\tmain\n"), HasSubstr("no Self Weight column"));
   EXPECT_THAT(refusal_of("Self\tSymbol Name\n3 parsecs\tmain\n"), HasSubstr("line 2: \"3 parsecs\" is not a time"));
   EXPECT_THAT(refusal_of("<trace-query-result><node>\n<row><weight ref=\"9\"/>"),

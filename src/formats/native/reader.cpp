@@ -49,7 +49,8 @@ class NativeLoader {
   void load_names() {
     for (const native::File& file : tables_.files) files_.push_back(profile_.add_file(file.path));
     for (Module& module : tables_.modules) {
-      if (module.address_kind > AddressKind::kImageOffset) fail("it has a module with an unknown kind of address");
+      if (module.address_kind > AddressKind::kBytecode)
+        fail("it has a kind of address that is unknown here; upgrade dwell");
       modules_.push_back(profile_.add_module(std::move(module)));
     }
     for (Function& function : tables_.functions) {

@@ -184,8 +184,10 @@ class Part {
     if (id != 0) return id;
     id = ++location_count_;
     const Location& location = profile_.location_of(innermost);
-    std::string message =
-        message_of({{F::kId, id}, {F::kMapping, mapping_id(location.module)}, {F::kAddress, location.address}});
+    const bool is_machine_code = profile_.modules()[location.module].address_kind != AddressKind::kBytecode;
+    std::string message = message_of({{F::kId, id},
+                                      {F::kMapping, mapping_id(location.module)},
+                                      {F::kAddress, is_machine_code ? location.address : 0}});
     for (StackId node = innermost; node != groups_.above(innermost); node = profile_.stacks()[node].parent) {
       protozero::pbf_writer(message).add_bytes(F::kLine, line_message(profile_.location_of(node)));
     }
