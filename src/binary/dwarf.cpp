@@ -109,29 +109,26 @@ std::vector<UnitJob> assign_units(llvm::DWARFContext& context, const Targets& ta
 // For each target, the entries of its function and of the calls inlined there, found in one pass over the unit.
 std::vector<std::vector<DwarfEntry>> find_entries(DwarfEntries& entries, llvm::DWARFUnit& unit,
                                                   const Targets& targets) {
-  struct OpenFunction {
-    uint64_t offset = 0;
-    uint32_t depth = 0;
-    bool is_hit = false;
-  };
-  std::vector<OpenFunction> open;
   std::vector<std::vector<DwarfEntry>> found(targets.addresses.size());
   std::vector<uint32_t> depth_reached(found.size());
-  entries.walk(unit, [&](const DwarfEntry& entry, uint32_t depth) {
-    while (!open.empty() && open.back().depth >= depth) open.pop_back();
+  std::vector<uint64_t> hit_functions;
+  entries.walk(unit, [&](const DwarfEntry& entry, uint32_t depth, uint64_t enclosing) {
     const bool is_function = entry.entry.getTag() == llvm::dwarf::DW_TAG_subprogram;
-    if (is_function) open.push_back({entry.entry.getOffset(), depth});
-    if (!is_function && (open.empty() || !open.back().is_hit)) return;
+    if (!is_function && !std::ranges::binary_search(hit_functions, enclosing)) return false;
+    bool is_hit = false;
     targets.each_in(entry.die(), [&](size_t target) {
+      std::vector<DwarfEntry>& chain = found[target];
       // Functions that the linker folded into one claim the same addresses, and the first keeps them.
-      const bool extends_chain = found[target].empty() ? is_function
-                                                       : !is_function && depth > depth_reached[target] &&
-                                                             found[target][0].entry.getOffset() == open.back().offset;
-      if (!extends_chain) return;
-      found[target].push_back(entry);
+      const bool goes_deeper =
+          !chain.empty() && chain[0].entry.getOffset() == enclosing && depth > depth_reached[target];
+      if (is_function ? !chain.empty() : !goes_deeper) return;
+      chain.push_back(entry);
       depth_reached[target] = depth;
-      open.back().is_hit = true;
+      is_hit = true;
     });
+    if (is_function && is_hit) hit_functions.push_back(entry.entry.getOffset());
+    // A lambda's code can be described inside any function.
+    return is_function || is_hit;
   });
   return found;
 }

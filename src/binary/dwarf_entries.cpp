@@ -25,6 +25,12 @@ std::optional<DwarfEntry> entry_at(llvm::DWARFUnit* unit, uint64_t offset) {
   return found;
 }
 
+// 0 if the entry does not say, as Clang's never do.
+uint64_t sibling_offset(const DwarfEntry& entry) {
+  const std::optional<llvm::DWARFFormValue> sibling = entry.die().find(dw::DW_AT_sibling);
+  return sibling ? entry.unit->getOffset() + sibling->getAsRelativeReference().value_or(0) : 0;
+}
+
 bool is_scope(dw::Tag tag) {
   return tag == dw::DW_TAG_namespace || tag == dw::DW_TAG_structure_type || tag == dw::DW_TAG_class_type ||
          tag == dw::DW_TAG_union_type || tag == dw::DW_TAG_subprogram;
@@ -55,7 +61,7 @@ void parse_line_program(llvm::DWARFUnit& unit, Parse parse) {
 
 }  // namespace
 
-void DwarfEntries::walk(llvm::DWARFUnit& unit, llvm::function_ref<void(const DwarfEntry&, uint32_t)> visit) {
+void DwarfEntries::walk(llvm::DWARFUnit& unit, Visitor visit) {
   const llvm::DWARFDataExtractor data = unit.getDebugInfoExtractor();
   const uint64_t end = unit.getNextUnitOffset();
   std::vector<Scope>& scopes = units_[&unit].scopes;
@@ -72,8 +78,13 @@ void DwarfEntries::walk(llvm::DWARFUnit& unit, llvm::function_ref<void(const Dwa
       continue;
     }
     const dw::Tag tag = current.entry.getTag();
-    if (tag == dw::DW_TAG_subprogram || tag == dw::DW_TAG_inlined_subroutine) visit(current, open.size());
+    const bool is_code = tag == dw::DW_TAG_subprogram || tag == dw::DW_TAG_inlined_subroutine;
+    const bool is_wanted = !is_code || visit(current, open.size(), scopes[open.back()].start);
     if (!current.entry.hasChildren()) continue;
+    if (const uint64_t next = is_wanted ? 0 : sibling_offset(current); next > offset) {
+      offset = next;
+      continue;
+    }
     if (is_scope(tag)) scopes.push_back({current.entry.getOffset(), end, open.back()});
     open.push_back(is_scope(tag) ? scopes.size() - 1 : open.back());
   }
@@ -168,7 +179,7 @@ DebugFunction DwarfEntries::describe(DwarfEntry entry, Language language, int de
 // Such as "ns::Type::".
 std::string DwarfEntries::scopes_around(const DwarfEntry& declaration, int depth) {
   const std::vector<Scope>& scopes = units_[declaration.unit].scopes;
-  if (scopes.empty()) walk(*declaration.unit, [](const DwarfEntry&, uint32_t) {});
+  if (scopes.empty()) walk(*declaration.unit, [](const DwarfEntry&, uint32_t, uint64_t) { return true; });
   const uint64_t offset = declaration.entry.getOffset();
   uint32_t index = std::ranges::lower_bound(scopes, offset, {}, &Scope::start) - scopes.begin() - 1;
   std::string prefix;

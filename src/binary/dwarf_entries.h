@@ -27,8 +27,10 @@ class DwarfEntries {
  public:
   explicit DwarfEntries(llvm::DWARFContext* supplement) : supplement_(supplement) {}
 
-  // Calls `visit` on each function and inlined call in the unit, in order, with its depth.
-  void walk(llvm::DWARFUnit& unit, llvm::function_ref<void(const DwarfEntry&, uint32_t)> visit);
+  // Takes an entry, its depth, and the offset of the function or type around it. False skips what is inside the entry.
+  using Visitor = llvm::function_ref<bool(const DwarfEntry&, uint32_t, uint64_t)>;
+  // Visits each function and inlined call in the unit, in order.
+  void walk(llvm::DWARFUnit& unit, Visitor visit);
   // The unit's line program, whose list of files file() then shares.
   std::unique_ptr<llvm::DWARFDebugLine::LineTable> read_lines(llvm::DWARFUnit& unit);
 

@@ -111,7 +111,8 @@ bool Frametables::read_tables(const std::vector<uint64_t>& tables) {
     }
     if (unit < tables.size()) continue;
     std::ranges::sort(sites_, {}, &Site::return_address);
-    std::ranges::sort(allocations_);
+    sorted_allocations_ = allocations_;
+    std::ranges::sort(sorted_allocations_);
     return true;
   }
   return false;
@@ -140,6 +141,7 @@ bool Frametables::read_table(uint64_t address, uint32_t unit) {
     const size_t parts = site.is_allocation ? table.bytes(table.read<uint8_t>()).size() : 1;
     if ((flags & kHasDebugInfo) != 0 && layout_ == Layout::k411) {
       align(table, 4);
+      site.first_allocation = allocations_.size();
       for (size_t part = 0; part < parts; ++part) {
         const uint64_t debug_info = read_relative();
         if (site.debug_info == 0) site.debug_info = debug_info;
@@ -182,9 +184,29 @@ std::span<const Frametables::Site> Frametables::sites_in(AddressRange function) 
 }
 
 const Frametables::Site* Frametables::allocation_with(uint64_t debug_info) const {
-  const auto found = std::ranges::lower_bound(allocations_, std::pair(debug_info, uint64_t{0}));
-  if (found == allocations_.end() || found->first != debug_info) return nullptr;
+  const auto found = std::ranges::lower_bound(sorted_allocations_, std::pair(debug_info, uint64_t{0}));
+  if (found == sorted_allocations_.end() || found->first != debug_info) return nullptr;
   return &*std::ranges::lower_bound(sites_, found->second, {}, &Site::return_address);
+}
+
+std::vector<uint64_t> Frametables::allocations_at(const Site& site) const {
+  std::vector<uint64_t> found;
+  for (size_t i = site.first_allocation; i < allocations_.size() && allocations_[i].second == site.return_address;
+       ++i) {
+    found.push_back(allocations_[i].first);
+  }
+  return found;
+}
+
+// A closure's tag, in the header's low byte, is 247.
+bool Frametables::makes_closure(AddressRange function) const {
+  const std::string_view code = binary_->bytes_at(function.start).substr(0, function.end - function.start);
+  if (binary_->architecture() != Architecture::kArm64)
+    return code.find("\xf8\xf7") != std::string_view::npos;  // movq $HEADER, -8(...)
+  for (ByteReader words(code); words.remaining() >= 4;) {
+    if ((words.read<uint32_t>() & 0xffe01fe0) == 0xd2801ee0) return true;  // movz xN, #HEADER
+  }
+  return false;
 }
 
 OCamlPosition Frametables::position_at(uint64_t address, uint64_t word) const {

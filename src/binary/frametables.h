@@ -29,6 +29,7 @@ class Frametables {
     uint64_t return_address = 0;
     uint64_t debug_info = 0;  // The address of its first position; 0 if it has none.
     uint32_t unit = 0;
+    uint32_t first_allocation = 0;
     bool is_allocation = false;
   };
 
@@ -48,6 +49,10 @@ class Frametables {
   std::vector<OCamlPosition> positions(uint64_t debug_info) const;
   // Of an allocation whose positions start at `debug_info`, as Gc.Memprof names it; null if there is none.
   const Site* allocation_with(uint64_t debug_info) const;
+  // Where the positions of each of a site's allocations start.
+  std::vector<uint64_t> allocations_at(const Site& site) const;
+  // Whether the function stores the header of a closure.
+  bool makes_closure(AddressRange function) const;
   // Whether the start-up code calls this address, so that it is a module's top-level code.
   bool is_entry(uint64_t address) const;
 
@@ -67,7 +72,8 @@ class Frametables {
   size_t start_up_units_ = 0;
   std::vector<Site> sites_;
   // Allocations that the compiler combined into one site: where their positions start, and its return address.
-  std::vector<std::pair<uint64_t, uint64_t>> allocations_;
+  std::vector<std::pair<uint64_t, uint64_t>> allocations_;  // In the tables' order.
+  std::vector<std::pair<uint64_t, uint64_t>> sorted_allocations_;
   std::vector<uint64_t> entries_;
 };
 

@@ -152,6 +152,11 @@ std::string parameters_of(const itanium::FunctionEncoding& function) {
 std::optional<CppName> demangle_itanium(std::string_view symbol) {
   NameParser parser(symbol.data(), symbol.data() + symbol.size());
   Node* root = parser.parse();
+  if (root == nullptr && !parser.ASTAllocator.too_large) {
+    // LLVM rejects some return types as GCC mangles them, and the name does not need those.
+    parser.reset(symbol.data(), symbol.data() + symbol.size());
+    root = parser.parse(false);
+  }
   if (root == nullptr || parser.ASTAllocator.too_large) return std::nullopt;
 
   // "non-virtual thunk to", and the like.

@@ -74,7 +74,7 @@ OCamlUnit read_native_unit(const Binary& object, const std::vector<Symbol>& symb
   }
   if (unit.name.empty()) return {};
   unit.literals = static_strings(object.section_bytes("data"));
-  // The line table names the source only if the compiler was given -g.
+  // The line table names the source only if the compiler was given -g, or has frame pointers.
   unit.has_debug_info = debug_section(object, "debug_line").bytes.find(".ml") != std::string_view::npos ||
                         debug_section(object, "debug_line_str").bytes.find(".ml") != std::string_view::npos;
   return unit;

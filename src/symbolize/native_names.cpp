@@ -180,11 +180,14 @@ void name_native_code(const Binary& binary, const std::string& path, std::string
 
   std::vector<std::optional<CodeExtent>> extents;
   extents.reserve(addresses.size());
+  // By the start of each OCaml function, the address that has its file and line.
+  std::unordered_map<uint64_t, uint64_t> ocaml_sources;
   std::vector<uint64_t> wanted(addresses.begin(), addresses.end());
   for (const uint64_t address : addresses) {
     extents.push_back(functions.at(ocaml ? ocaml->code_address(address) : address));
-    // OCaml's DWARF declares no functions, but has the line at which each starts.
-    if (ocaml && extents.back()) wanted.push_back(extents.back()->range.start);
+    if (!ocaml || !extents.back() || !ocaml->owns(*extents.back())) continue;
+    const auto [source, is_new] = ocaml_sources.try_emplace(extents.back()->range.start);
+    if (is_new) wanted.push_back(source->second = ocaml->source_address(*extents.back()));
   }
   const ChainTable chains(debug, std::move(wanted), path, code);
 
@@ -192,8 +195,8 @@ void name_native_code(const Binary& binary, const std::string& path, std::string
   for (size_t i = 0; i < addresses.size(); ++i) {
     if (!extents[i]) continue;
     const CodeExtent& extent = *extents[i];
-    if (ocaml && ocaml->owns(extent)) {
-      const uint32_t function = ocaml->function(extent, chains.at(extent.range.start), native.unnamed(extent).name);
+    if (const auto source = ocaml_sources.find(extent.range.start); source != ocaml_sources.end()) {
+      const uint32_t function = ocaml->function(extent, chains.at(source->second), native.unnamed(extent).name);
       code.chains[i] = ocaml->chain(function, addresses[i], chains.at(addresses[i]));
     } else {
       native_addresses.emplace_back(i, native.outermost(extent, chains.at(addresses[i])));

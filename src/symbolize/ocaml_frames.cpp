@@ -19,12 +19,6 @@ std::string_view shared_scope(const std::vector<OCamlPosition>& positions) {
   return shared;
 }
 
-std::string name_without_symbol(const std::vector<OCamlPosition>& own, bool is_entry) {
-  const std::string_view scope = shared_scope(own);
-  if (scope.empty() || !is_entry) return ocaml_scope_name(scope);
-  return ocaml_scope_name(scope.substr(0, scope.find('.'))).append(".").append(kOCamlTopLevel);
-}
-
 // `scope` up to its last part that is `function`, or nothing if it has no such part.
 std::optional<std::string> scope_through(const std::string& scope, const std::string& function) {
   const size_t at = (scope + ".").rfind("." + function + ".");
@@ -34,6 +28,11 @@ std::optional<std::string> scope_through(const std::string& scope, const std::st
 
 bool is_within(const std::string& scope, const std::string& module) { return (scope + ".").starts_with(module + "."); }
 
+bool is_module(std::string_view scope) {
+  const std::string_view last = scope.substr(scope.rfind('.') + 1);
+  return !last.empty() && last[0] >= 'A' && last[0] <= 'Z';
+}
+
 bool is_body(const OCamlSymbol& symbol) { return symbol.function.ends_with("_inner"); }
 
 // Prefers the scope, which also has the submodules and functions around, unless it is of some other function.
@@ -41,8 +40,7 @@ std::string reconcile(const OCamlSymbol& symbol, const std::string& scope) {
   if (is_within(scope, symbol.module)) {
     if (std::optional<std::string> name = scope_through(scope, symbol.function)) return *name;
     // Functors, methods and the bodies of functions with default arguments have symbols of their own.
-    const char initial = scope[scope.rfind('.') + 1];
-    const bool is_functor = initial >= 'A' && initial <= 'Z' && scope != symbol.module;
+    const bool is_functor = is_module(scope) && scope != symbol.module;
     if (is_body(symbol) || scope.find('#') != std::string::npos) return scope;
     // A lazy value or a partial application has no scope of its own.
     if (symbol.function == kOCamlClosure) return is_functor ? scope : scope + "." + symbol.function;
@@ -69,11 +67,27 @@ bool OCamlNamer::owns(const CodeExtent& extent) const {
          extent.range.start < sites.back().return_address;
 }
 
+bool OCamlNamer::is_top_level(const CodeExtent& extent) const {
+  const std::optional<OCamlSymbol> symbol = extent.symbol ? parse_ocaml_symbol(extent.symbol->name) : std::nullopt;
+  return symbol ? symbol->function == kOCamlTopLevel : tables_.is_entry(extent.range.start);
+}
+
+uint64_t OCamlNamer::source_address(const CodeExtent& extent) const {
+  if (!is_top_level(extent)) return extent.range.start;
+  // Top-level code has no line of its own at its start, but it has at a call that was not inlined.
+  for (const Frametables::Site& site : tables_.sites_in(extent.range)) {
+    if (!site.is_allocation && tables_.positions(site.debug_info).size() == 1) return site.return_address - 1;
+  }
+  return extent.range.start;
+}
+
 std::vector<OCamlPosition> OCamlNamer::own_positions(AddressRange function) const {
   std::vector<OCamlPosition> own;
   for (const Frametables::Site& site : tables_.sites_in(function)) {
-    const std::vector<OCamlPosition> chain = tables_.positions(site.debug_info);
-    if (!chain.empty() && chain.back().line != 0) own.push_back(chain.back());
+    for (const uint64_t debug_info : site.is_allocation ? tables_.allocations_at(site) : std::vector{site.debug_info}) {
+      const std::vector<OCamlPosition> chain = tables_.positions(debug_info);
+      if (!chain.empty() && chain.back().line != 0) own.push_back(chain.back());
+    }
   }
   return own;
 }
@@ -85,9 +99,8 @@ uint32_t OCamlNamer::function(const CodeExtent& extent, const InlineChain& at_st
   const std::vector<OCamlPosition> own = own_positions(extent.range);
   const std::optional<OCamlSymbol> symbol = extent.symbol ? parse_ocaml_symbol(extent.symbol->name) : std::nullopt;
   const DebugFrame* start = source_line(at_start);
-  const bool is_entry = symbol ? symbol->function == kOCamlTopLevel : tables_.is_entry(extent.range.start);
+  const bool is_entry = is_top_level(extent);
   Definition definition{.language = Language::kOCaml};
-  // Top-level code has no line of its own at its start.
   if (start != nullptr && !is_entry) {
     definition.file = *start->file;
     definition.line = start->line;
@@ -97,18 +110,43 @@ uint32_t OCamlNamer::function(const CodeExtent& extent, const InlineChain& at_st
     definition.line = first.line;
     if (start != nullptr && start->file->ends_with(definition.file)) definition.file = *start->file;
   }
-  definition.name = symbol ? name_with_symbol(*symbol, own, definition) : name_without_symbol(own, is_entry);
+  definition.name =
+      symbol ? name_with_symbol(*symbol, own, definition) : name_without_symbol(extent.range, own, is_entry);
   if (definition.name.empty()) definition.name = fallback_name;
   definition.is_copy = symbol && is_body(*symbol);
   if (symbol && !definition.is_copy) definition.origin = extent.symbol->name;
   return known->second = code_.define(std::move(definition));
 }
 
+std::string OCamlNamer::name_without_symbol(AddressRange function, const std::vector<OCamlPosition>& own,
+                                            bool is_entry) const {
+  std::string_view scope = shared_scope(own);
+  if (scope.empty()) return "";
+  if (is_entry) return ocaml_scope_name(scope.substr(0, scope.find('.'))).append(".").append(kOCamlTopLevel);
+  // The allocation of a closure has the closure's scope, so a function that does nothing else is one level out.
+  const bool is_one_scope = std::ranges::count(own, scope, &OCamlPosition::scope) == std::ssize(own);
+  const bool only_allocates = std::ranges::all_of(tables_.sites_in(function), [](const Frametables::Site& site) {
+    return site.is_allocation || site.debug_info == 0;
+  });
+  const std::string_view outer = scope.substr(0, scope.rfind('.'));
+  if (is_one_scope && only_allocates && !is_module(outer) && tables_.makes_closure(function)) scope = outer;
+  std::string name = ocaml_scope_name(scope);
+  if (scope.find('.') == std::string_view::npos) name.append(".").append(kOCamlClosure);
+  return name;
+}
+
 std::string OCamlNamer::name_with_symbol(const OCamlSymbol& symbol, const std::vector<OCamlPosition>& own,
                                          const Definition& definition) {
-  if (const std::string_view shared = shared_scope(own); !shared.empty())
-    return reconcile(symbol, ocaml_scope_name(shared));
   const bool is_closure = symbol.function == kOCamlClosure;
+  const std::string shared = ocaml_scope_name(shared_scope(own));
+  // Code from a function beside this one may have been merged into it, which widens the shared scope.
+  for (size_t i = 0;
+       i < own.size() && !is_closure && symbol.function != kOCamlTopLevel && !scope_through(shared, symbol.function);
+       ++i) {
+    const std::optional<std::string> name = scope_through(ocaml_scope_name(own[i].scope), symbol.function);
+    if (name && is_within(*name, symbol.module)) return *name;
+  }
+  if (!shared.empty()) return reconcile(symbol, shared);
   std::string around =
       symbol.function == kOCamlTopLevel ? "" : scope_around(definition.file, definition.line, is_closure);
   if (!is_within(around, symbol.module)) around = symbol.module;

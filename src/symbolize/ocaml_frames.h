@@ -28,15 +28,19 @@ class OCamlNamer {
   uint64_t code_address(uint64_t address) const;
   bool owns(const CodeExtent& extent) const;
 
-  // `at_start` is what DWARF says of the function's first instruction.
+  // OCaml's DWARF declares no functions, but it has their file and line at this address.
+  uint64_t source_address(const CodeExtent& extent) const;
+  // `at_start` is what DWARF says of source_address().
   uint32_t function(const CodeExtent& extent, const InlineChain& at_start, const std::string& fallback_name);
   std::vector<NamedFrame> chain(uint32_t function, uint64_t address, const InlineChain& debug);
 
  private:
   using SourceLine = std::pair<std::string_view, uint32_t>;
 
+  bool is_top_level(const CodeExtent& extent) const;
   // The positions of a function's own calls and allocations, not of code inlined into it.
   std::vector<OCamlPosition> own_positions(AddressRange function) const;
+  std::string name_without_symbol(AddressRange function, const std::vector<OCamlPosition>& own, bool is_entry) const;
   std::string name_with_symbol(const OCamlSymbol& symbol, const std::vector<OCamlPosition>& own,
                                const Definition& definition);
   std::optional<uint32_t> inlined(const OCamlPosition& position);

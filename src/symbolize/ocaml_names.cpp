@@ -35,16 +35,17 @@ std::string unescaped(std::string_view text) {
 }
 
 // Until 5.1, "__" joined both the parts of a unit's name and the unit to the function. Only the former start with a
-// capital, but for the standard library's modules from 4.07 to 4.12.
+// capital, but for dune's "exe" and the standard library's modules from 4.07 to 4.12.
 size_t end_of_old_unit(std::string_view name) {
   size_t end = name.find(kUnitSeparator);
   while (end != std::string_view::npos) {
     const std::string_view rest = name.substr(end + 2);
     const size_t next = name.find(kUnitSeparator, end + 2);
     if (next == std::string_view::npos) break;
-    const bool is_old_stdlib = name.substr(0, end) == "Stdlib" && is_small(rest[0]);
+    const bool is_known_part =
+        (name.substr(0, end) == "Stdlib" && is_small(rest[0])) || name.substr(0, next) == "Dune__exe";
     // dune's module of aliases is named "Lib__".
-    if (!is_capital(rest[0]) && !is_old_stdlib && rest != "__entry") break;
+    if (!is_capital(rest[0]) && !is_known_part && rest != "__entry") break;
     end = next;
   }
   return end;

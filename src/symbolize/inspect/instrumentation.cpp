@@ -146,7 +146,7 @@ void find_linked_instrumentation(std::string_view program, const std::vector<std
   };
   static constexpr std::array<Library, 3> kLibraries = {{{"ocamlprof", "Profiling", "OCAMLPROF_DUMP", "ocamlprof.dump"},
                                                          {"landmarks", "Landmark", "OCAML_LANDMARKS", "Landmark"},
-                                                         {"coverage", "Bisect__Runtime", "BISECT_FILE", ".coverage"}}};
+                                                         {"coverage", "Bisect__Runtime", "BISECT_FILE", "Bisect runtime"}}};
   for (const Library& library : kLibraries) {
     const bool may_be_linked = units.empty() || std::ranges::count(units, library.unit) != 0;
     if (may_be_linked && holds_text(program, library.variable) && holds_text(program, library.other_text)) {

@@ -48,7 +48,8 @@ void inspect_ocaml_object(const Binary& object, const std::vector<Symbol>& symbo
 }
 
 // Calls have positions even without -g, so the proof is a source line in DWARF, or an allocation that has a position.
-size_t count_units_without_g(const Frametables& tables, const DebugInfo& debug) {
+// A compiler with frame pointers always writes DWARF lines.
+size_t count_units_without_g(const Frametables& tables, const DebugInfo& debug, bool has_frame_pointers) {
   struct Signs {
     bool has_position = false;
     bool allocates = false;
@@ -67,7 +68,9 @@ size_t count_units_without_g(const Frametables& tables, const DebugInfo& debug) 
   bool has_lines = false;
   for (size_t i = 0; i < lines.size(); ++i) {
     if (source_line(lines[i]) == nullptr) continue;
-    units[tables.sites_in({first_calls[i], first_calls[i] + 1})[0].unit].has_proof = has_lines = true;
+    has_lines = true;
+    Signs& signs = units[tables.sites_in({first_calls[i], first_calls[i] + 1})[0].unit];
+    signs.has_proof = signs.has_proof || !(has_frame_pointers && signs.allocates);
   }
   return std::ranges::count_if(units, [&](const auto& unit) {
     const Signs& signs = unit.second;
@@ -88,7 +91,7 @@ void inspect_linked_ocaml(const Binary& binary, const DebugInfo& debug, const st
   if (build.version.empty()) version_from_symbols(symbols, build);
   version_from_sys(bytes, build);
   build.units = tables->module_count();
-  build.units_with_debug_info = build.units - count_units_without_g(*tables, debug);
+  build.units_with_debug_info = build.units - count_units_without_g(*tables, debug, file.code->has_frame_pointers());
   build.has_function_names = tables->layout() >= Frametables::Layout::k411;
   build.flambda = has_flambda_symbol(symbols);
   build.has_memprof_symbol = defines_symbol(symbols, "caml_memprof_start");
@@ -131,6 +134,8 @@ void find_languages(const Binary& binary, const std::vector<Symbol>& symbols, In
 void inspect_binary(const Binary& binary, Inspection& file) {
   const DebugInfo debug(binary, file.path);
   const std::vector<Symbol> symbols = debug.symbols();
+  if (!file.code) file.code.emplace();
+  survey_code(binary, binary.symbols(), *file.code);
   if (binary.kind() == BinaryKind::kObject) {
     inspect_ocaml_object(binary, symbols, file);
   } else {
@@ -145,8 +150,6 @@ void inspect_binary(const Binary& binary, Inspection& file) {
                                                                  : SymbolCoverage::kNone);
   file.has_debug_info = file.has_debug_info || debug.has_lines();
   file.debug_file = debug.separate_file();
-  if (!file.code) file.code.emplace();
-  survey_code(binary, binary.symbols(), *file.code);
 }
 
 }  // namespace dwell

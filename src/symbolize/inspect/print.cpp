@@ -34,7 +34,8 @@ void print_ocaml(const OCamlBuild& build, Output& out) {
             fmt::format("{} ({}{}), from {}", build.version, build.backend, build.flambda ? ", flambda" : "",
                         build.version_evidence));
   if (build.units != 0)
-    print_row(out, "OCaml modules", fmt::format("{}, of which {} with -g", build.units, build.units_with_debug_info));
+    print_row(out, "OCaml modules",
+              fmt::format("{}, of which {} with debug information", build.units, build.units_with_debug_info));
 }
 
 std::string share_of_functions(bool holds, size_t count, const CodeSurvey& code) {
