@@ -33,7 +33,8 @@ bool passes_requests_on(std::string_view name) {
 }
 
 bool grows_ocaml_heap(std::string_view name) {
-  return is_one_of(name, {"caml_alloc_for_heap", "caml_set_minor_heap_wsz", "caml_shared_try_alloc"});
+  return is_one_of(
+      name, {"caml_alloc_for_heap", "caml_set_minor_heap_size", "caml_set_minor_heap_wsz", "caml_shared_try_alloc"});
 }
 
 bool is_allocator_entry(std::string_view name) {

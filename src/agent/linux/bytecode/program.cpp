@@ -73,21 +73,26 @@ bool may_run_bytecode() {
 
 unwind::Bytes interpreter_code() { return interpreter; }
 
-unwind::Bytes announced_bytecode() {
+std::optional<LoadedBytecode> announced_bytecode() {
   const OCamlRuntime& runtime = ocaml_runtime();
   const unwind::Bytes code = {runtime.caml_start_code.as<const uint8_t*>(), runtime.caml_code_size.as<uint64_t>(),
                               runtime.caml_start_code.as<uint64_t>()};
-  if (code.address == 0 || code.size == 0) return {};
-  if (is_announced) return code;
+  if (code.address == 0 || code.size == 0) return std::nullopt;
+  constexpr int32_t kPushReturnAddress = 31;
+  constexpr int32_t kStop = 143;
+  std::array<int32_t, 3> sample = {kPushReturnAddress, 0, kStop};
+  if (runtime.caml_thread_code) runtime.caml_thread_code.as<void(int32_t*, size_t)>()(sample.data(), sizeof sample);
+  const LoadedBytecode program = {code, sample[0], sample[2], runtime.has_domains()};
+  if (is_announced) return program;
 
   // -output-complete-exe puts it among the program's data.
   const bool is_embedded = interpreter.address < code.address && code.address < runtime.caml_start_code.address;
   const ProgramFile& file = is_embedded ? own_file : bytecode_file;
   wire::MappingRecord record = {process.serial, 0, code.address, code.end(), code.address, file.size, file.modified_ns};
   record.is_program = record.is_bytecode = 1;
-  if (wire::send(*process.ring, record, {file.path.data(), file.path_size}) == 0) return {};
+  if (wire::send(*process.ring, record, {file.path.data(), file.path_size}) == 0) return std::nullopt;
   is_announced = true;
-  return code;
+  return program;
 }
 
 }  // namespace dwell::agent

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "unwind/memory.h"
+#include "agent/linux/bytecode/stack_scan.h"
 
 namespace dwell::agent {
 
@@ -8,7 +8,7 @@ namespace dwell::agent {
 
 // The machine code of OCaml's interpreter; empty unless this process runs bytecode.
 unwind::Bytes interpreter_code();
-// The program's bytecode; empty until it has been loaded and the recorder has been told.
-unwind::Bytes announced_bytecode();
+// Call it with the interpreter on the stack. Nothing until the program is loaded and the recorder has been told.
+std::optional<LoadedBytecode> announced_bytecode();
 
 }  // namespace dwell::agent

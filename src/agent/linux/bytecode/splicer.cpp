@@ -72,10 +72,10 @@ struct BytecodeSplicer::Storage {
   std::array<unwind::Frame, kMostFrames> root_first;
 };
 
-std::optional<StackScan> BytecodeSplicer::begin_scan(std::span<const unwind::Frame> from_interpreter,
+std::optional<StackScan> BytecodeSplicer::begin_scan(const LoadedBytecode& program,
+                                                     std::span<const unwind::Frame> from_interpreter,
                                                      const unwind::Registers& registers, const unwind::Target& target) {
-  const unwind::Bytes code = announced_bytecode();
-  if (code.size == 0) return std::nullopt;
+  const unwind::Bytes code = program.code;
   const SavedStack saved = saved_stack(target.memory);
   std::optional<uint64_t> pc;
   std::optional<uint64_t> sp;
@@ -85,10 +85,9 @@ std::optional<StackScan> BytecodeSplicer::begin_scan(std::span<const unwind::Fra
     if (!sp && last_stack_.holds(value)) sp = value;
     return pc && sp;
   });
-  const bool has_fibers = ocaml_runtime().has_domains();
-  if (sp) return StackScan(target.memory, code, last_stack_, *sp, pc, has_fibers);
+  if (sp) return StackScan(target.memory, program, last_stack_, *sp, pc);
   if (!saved.bounds.holds(saved.sp)) return std::nullopt;
-  StackScan scan(target.memory, code, saved.bounds, saved.sp, pc, has_fibers);
+  StackScan scan(target.memory, program, saved.bounds, saved.sp, pc);
   return !pc || scan.has_saved(*pc) ? std::optional(scan) : std::nullopt;
 }
 
@@ -118,28 +117,24 @@ unwind::Stack BytecodeSplicer::splice(const unwind::Stack& walked, const unwind:
 
   const auto is_interpreter = [&](const unwind::Frame& frame) { return interpreter.contains(frame.address()); };
   size_t runs_left = std::ranges::count_if(walked.frames, is_interpreter);
+  const std::optional<LoadedBytecode> program = runs_left != 0 ? announced_bytecode() : std::nullopt;
   std::optional<StackScan> scan;
   size_t count = 0;
   for (size_t index = walked.frames.size(); index-- > 0;) {
     if (count == Storage::kMostFrames) return keep(count, false, StopReason::kTooDeep);
-    const size_t before = count;
-    if (is_interpreter(walked.frames[index])) {
-      if (!scan) {
-        const std::optional<StackScan> begun = begin_scan(walked.frames.subspan(index), registers, target);
-        if (!begun) {
-          storage_->leaf_first[count++] = walked.frames[index].address();
-          return keep(count, false, StopReason::kMissingRegister);
-        }
-        scan.emplace(*begun);
-      }
-      const bool has_outer_run = --runs_left != 0;
-      while (count < Storage::kMostFrames) {
-        const std::optional<uint64_t> position = scan->next(has_outer_run);
-        if (!position) break;
-        storage_->leaf_first[count++] = *position;
-      }
+    const unwind::Frame& frame = walked.frames[index];
+    storage_->leaf_first[count] = frame.address();
+    if (!program || !is_interpreter(frame)) {
+      ++count;
+      continue;
     }
-    if (count == before) storage_->leaf_first[count++] = walked.frames[index].address();
+    if (!scan) {
+      const std::optional<StackScan> begun = begin_scan(*program, walked.frames.subspan(index), registers, target);
+      if (!begun) return keep(count + 1, false, StopReason::kMissingRegister);
+      scan.emplace(*begun);
+    }
+    // The interpreter's own frame stays if it has no others to show.
+    count += std::max<size_t>(1, scan->read_run(std::span(storage_->leaf_first).subspan(count), --runs_left != 0));
   }
   // A walk that shares nothing may follow one that the recorder did not get.
   return keep(count, walked.unchanged != 0, walked.stop);

@@ -15,7 +15,7 @@ class BytecodeSplicer {
  private:
   struct Storage;
 
-  std::optional<StackScan> begin_scan(std::span<const unwind::Frame> from_interpreter,
+  std::optional<StackScan> begin_scan(const LoadedBytecode& program, std::span<const unwind::Frame> from_interpreter,
                                       const unwind::Registers& registers, const unwind::Target& target);
   unwind::Stack keep(size_t count, bool may_share, StopReason stop);
 

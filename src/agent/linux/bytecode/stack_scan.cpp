@@ -16,23 +16,19 @@ constexpr uint64_t kCallFrameSize = 3 * kStackWord;
 
 }  // namespace
 
-StackScan::StackScan(unwind::Memory& memory, unwind::Bytes code, InterpreterStack stack, uint64_t sp,
-                     std::optional<uint64_t> pc, bool has_fibers)
-    : memory_(memory), code_(code), stack_(stack), sp_(sp), pc_(pc), has_fibers_(has_fibers) {}
-
 uint64_t StackScan::word_at(uint64_t address) {
   uint64_t word = 0;
   return memory_.read(address, word) ? word : 0;
 }
 
-int32_t StackScan::opcode_at(uint64_t address) const {
-  int32_t opcode = 0;
-  std::memcpy(&opcode, code_.at(address), sizeof opcode);
-  return opcode;
+int32_t StackScan::code_word_at(uint64_t address) const {
+  int32_t word = 0;
+  std::memcpy(&word, program_.code.at(address), sizeof word);
+  return word;
 }
 
 std::optional<uint64_t> StackScan::saved_slot(uint64_t pc) {
-  for (uint64_t slot = sp_ + kStackWord; slot < std::min(stack_.high, sp_ + 4 * kStackWord); slot += kStackWord) {
+  for (uint64_t slot = sp_; slot < std::min(stack_.high, sp_ + 4 * kStackWord); slot += kStackWord) {
     if (const uint64_t word = word_at(slot); is_position(word) && word - pc <= kCodeWord) return slot;
   }
   return std::nullopt;
@@ -44,15 +40,14 @@ bool StackScan::is_handler(uint64_t slot) {
   return is_ocaml_int(link) || stack_.holds(link);
 }
 
-// A callback's frame has no environment, and returns to STOP or to POP 1; STOP. The runtime has replaced the opcodes
-// with its own numbers, but every program ends with STOP.
+// A callback's frame has no environment, and returns to STOP or to POP 1; STOP.
 bool StackScan::is_callback(uint64_t slot) {
   const uint64_t target = word_at(slot);
   if (target % kCodeWord != 0 || word_at(slot + kStackWord) != ocaml_int(0) ||
       word_at(slot + 2 * kStackWord) != ocaml_int(0)) {
     return false;
   }
-  const uint64_t stop = static_cast<uint32_t>(opcode_at(code_.end() - kCodeWord));
+  const uint64_t stop = static_cast<uint32_t>(program_.stop);
   return (word_at(target) & UINT32_MAX) == stop || word_at(target + kCodeWord) == (stop << 32 | 1);
 }
 
@@ -61,9 +56,10 @@ bool StackScan::is_callback(uint64_t slot) {
 bool StackScan::awaits_arguments(uint64_t return_address) const {
   constexpr uint64_t kLongestArguments = 256 * kCodeWord;
   if (last_position_ + 1 >= return_address || return_address - last_position_ > kLongestArguments) return false;
-  const uint64_t earliest = std::max(code_.address, return_address - kLongestArguments);
+  const uint64_t earliest = std::max(program_.code.address, return_address - kLongestArguments);
   for (uint64_t operand = last_position_ & -kCodeWord; operand > earliest; operand -= kCodeWord) {
-    if (operand + opcode_at(operand) * kCodeWord == return_address) return true;
+    const bool is_push = code_word_at(operand - kCodeWord) == program_.push_return_address;
+    if (is_push && operand + code_word_at(operand) * kCodeWord == return_address) return true;
   }
   return false;
 }
@@ -71,7 +67,7 @@ bool StackScan::awaits_arguments(uint64_t return_address) const {
 bool StackScan::enter_parent() {
   constexpr int kMostFibers = 1 << 16;
   constexpr uint64_t kLargestStack = uint64_t{1} << 32;
-  if (!has_fibers_ || ++fibers_entered_ > kMostFibers) return false;
+  if (!program_.has_fibers || ++fibers_entered_ > kMostFibers) return false;
   const uint64_t parent = word_at(stack_.high + offsetof(OCamlFiber::Handler, parent));
   if (parent == 0) return false;
   const InterpreterStack stack = {parent, word_at(parent + offsetof(OCamlFiber, handler))};
@@ -102,6 +98,16 @@ std::optional<uint64_t> StackScan::next(bool stops_at_callback) {
     if (last_position_ == 0 || !(is_handler(slot) || awaits_arguments(word))) return last_position_ = word - 1;
   }
   return std::nullopt;
+}
+
+size_t StackScan::read_run(std::span<uint64_t> positions, bool stops_at_callback) {
+  size_t count = 0;
+  for (; count < positions.size(); ++count) {
+    const std::optional<uint64_t> position = next(stops_at_callback);
+    if (!position) break;
+    positions[count] = *position;
+  }
+  return count;
 }
 
 }  // namespace dwell::agent
