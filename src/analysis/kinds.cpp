@@ -4,6 +4,7 @@
 #include <array>
 #include <initializer_list>
 
+#include "analysis/counting.h"
 #include "base/text.h"
 
 namespace dwell {
@@ -37,16 +38,17 @@ bool is_standard_library(const Function& function, std::string_view file) {
   }
   return starts_with_any(file, {"/usr/include/", "/usr/lib/", "/rustc/"}) || holds_any(file, {"/include/c++/"}) ||
          starts_with_any(function.name, {"std::", "__gnu_cxx::", "operator new", "operator delete"}) ||
-         (function.language == Language::kRust && starts_with_any(function.name, {"core::", "alloc::"})) ||
+         (function.language == Language::kRust && starts_with_any(function.name, {"core::", "alloc::", "<core::", "<alloc::", "<std::", "<&std::"})) ||
          (function.language == Language::kGo && function.name.starts_with("runtime.")) ||
          function.name.ends_with("@plt");
 }
 
-bool is_system_startup(std::string_view name) {
-  constexpr std::array<std::string_view, 10> kNames = {"_start",       "start_thread",  "clone",        "clone3",
-                                                       "__clone",      "__clone3",      "__GI___clone", "__GI___clone3",
-                                                       "thread_start", "_pthread_start"};
-  return std::ranges::count(kNames, name) != 0 || starts_with_any(name, {"__libc_start_", "std::rt::lang_start"});
+bool is_system_startup(std::string_view name, const Module& module) {
+  const Words names = {"_start", "start_thread", "thread_start", "_pthread_start", "_pthread_body"};
+  const Words library_names = {"start", "clone", "clone3", "__clone", "__clone3"};
+  return std::ranges::count(names, name) != 0 ||
+         (std::ranges::count(library_names, name) != 0 && is_system_library(module)) ||
+         starts_with_any(name, {"__libc_start_", "std::rt::lang_start"}) || name.ends_with("__rust_begin_short_backtrace");
 }
 
 // What a function's name says, before its callers are known.
@@ -57,6 +59,7 @@ struct NameFacts {
   bool is_startup = false;
   bool is_prefixed = false;
   bool is_label = false;
+  bool is_counting = false;
 };
 
 std::vector<NameFacts> name_facts(const Profile& profile) {
@@ -68,6 +71,7 @@ std::vector<NameFacts> name_facts(const Profile& profile) {
   for (const Function& function : profile.functions()) {
     NameFacts& fact = facts.emplace_back();
     fact.is_label = is_label(function.name);
+    fact.is_counting = function.name == kCountingFrame;
     fact.is_prefixed = function.name.starts_with("caml_");
     fact.is_ocaml = function.language == Language::kOCaml && !fact.is_prefixed;
     fact.is_helper = fact.is_prefixed && is_closure_helper(function.name);
@@ -87,7 +91,7 @@ bool is_runtime_work(RuntimeClass runtime_class) {
 
 RuntimeClass class_of_frame(const NameFacts& name, RuntimeClass above, bool caller_is_known) {
   if (name.is_ocaml || name.is_helper) return RuntimeClass::kOCamlCode;
-  if (name.is_label) return above;
+  if (name.is_label) return name.is_counting ? RuntimeClass::kOutside : above;
   if (name.is_startup) return above == RuntimeClass::kOutside ? above : RuntimeClass::kGlue;
   if (name.listed) {
     // Compiled code calls the runtime only by prefixed names, so `mark` called from anywhere else is the user's.
@@ -151,7 +155,7 @@ std::vector<FunctionKind> function_kinds(const Profile& profile) {
     const Function& function = profile.functions()[id];
     FunctionKind& kind = kinds[id];
     if (facts[id].is_label) continue;
-    kind.is_startup = facts[id].is_startup || is_system_startup(function.name);
+    kind.is_startup = facts[id].is_startup || is_system_startup(function.name, profile.modules()[function.module]);
     const bool is_library = kind.is_startup || facts[id].listed == RuntimeClass::kProfilingBuild ||
                             is_system_library(profile.modules()[function.module]) ||
                             is_standard_library(function, profile.files()[function.file]);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "analysis/counting.h"
 #include "base/text.h"
 #include "report/numbers.h"
 
@@ -13,6 +14,10 @@ Cell file_and_line(std::string_view path, uint32_t line) {
 }
 
 }  // namespace
+
+Cells::Cells(const Profile& profile) : profile_(profile), kinds_(function_kinds(profile)) {
+  if (!profile.edges.empty()) net_costs_ = function_costs(profile, without_counting(profile));
+}
 
 Cell Cells::share(const Cost& part, const Cost& whole, Style style) {
   return {format_share(dwell::share(part, whole)), part.weight == 0 ? Style::kDim : style};
@@ -31,6 +36,10 @@ Cell Cells::calls(std::optional<uint64_t> count) { return {count ? format_count(
 Cell Cells::per_call(const Cost& total, std::optional<uint64_t> count) const {
   if (count.value_or(0) == 0 || total.weight == 0) return {};
   return amount(static_cast<double>(total.weight) / *count);
+}
+
+Cell Cells::per_call(FunctionId function) const {
+  return net_costs_.empty() ? Cell() : per_call(net_costs_[function].total, net_costs_[function].calls);
 }
 
 Cell Cells::name(FunctionId function) const {
@@ -56,7 +65,7 @@ Cell Cells::source(FunctionId function) const {
 
 PathFrame Cells::frame(FunctionId function, bool folded) const {
   Cell cell = name(function);
-  if (folded) cell.text += kFoldedMark;
+  if (folded && kinds_[function].kind != Kind::kLabel) cell.text += kFoldedMark;
   return {std::move(cell.text), cell.style, kinds_[function].kind == Kind::kOwn};
 }
 

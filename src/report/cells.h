@@ -12,7 +12,7 @@ namespace dwell {
 // Turns the parts of one profile into the cells of tables, so that every view shows them alike.
 class Cells {
  public:
-  explicit Cells(const Profile& profile) : profile_(profile), kinds_(function_kinds(profile)) {}
+  explicit Cells(const Profile& profile);
 
   const Profile& profile() const { return profile_; }
   const std::vector<FunctionKind>& kinds() const { return kinds_; }
@@ -20,9 +20,10 @@ class Cells {
   static Cell share(const Cost& part, const Cost& whole, Style style = Style::kPlain);
   static Cell margin(const Cost& part, const Cost& whole);
   Cell amount(double weight) const;
-  // Both are empty where calls were not counted.
+  // These are empty where calls were not counted.
   static Cell calls(std::optional<uint64_t> count);
   Cell per_call(const Cost& total, std::optional<uint64_t> count) const;
+  Cell per_call(FunctionId function) const;
 
   Cell name(FunctionId function) const;
   // file:line, or failing that where its function is.
@@ -37,6 +38,7 @@ class Cells {
  private:
   const Profile& profile_;
   std::vector<FunctionKind> kinds_;
+  std::vector<FunctionCost> net_costs_;  // Without the cost of counting. Empty if no calls were counted.
 };
 
 // Follows the name of a function whose recursive calls were folded.

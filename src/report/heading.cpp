@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/coverage.h"
+#include "analysis/tasks.h"
 #include "base/text.h"
 #include "report/caveats.h"
 #include "report/numbers.h"
@@ -37,8 +38,8 @@ std::string describe_sampling(const Profile& profile, const Coverage& coverage) 
 
 std::string describe_tasks(const Profile& profile) {
   std::vector<bool> sampled_threads(profile.threads.size());
-  for (const Sample& sample : profile.samples) sampled_threads[sample.thread] = true;
-  const auto threads = std::count(sampled_threads.begin() + 1, sampled_threads.end(), true);
+  for (const Sample& sample : profile.samples) sampled_threads[sample.thread] = is_known(profile.threads[sample.thread]);
+  const auto threads = std::count(sampled_threads.begin(), sampled_threads.end(), true);
   const auto processes =
       std::ranges::count_if(profile.processes, [](const Process& process) { return process.pid != 0; });
   const int64_t runs = profile.recording.runs;

@@ -2,6 +2,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/call_tree.h"
+#include "analysis/counting.h"
 #include "analysis/coverage.h"
 #include "analysis/estimated_stacks.h"
 #include "analysis/places.h"
@@ -118,12 +119,15 @@ class JsonReport {
 
   void write_functions(Order order) {
     const std::vector<FunctionCost> costs = function_costs(profile_);
+    const std::vector<FunctionCost> net =
+        profile_.edges.empty() ? costs : function_costs(profile_, without_counting(profile_));
     objects("functions", rank_functions(profile_, costs, order), [&](FunctionId id) {
       const Function& function = profile_.functions()[id];
       write_name("name", id);
       write_cost("self", costs[id].self);
       write_cost("total", costs[id].total);
       if (costs[id].calls) json_.field("calls", *costs[id].calls);
+      if (costs[id].calls > 0) json_.field("per_call", static_cast<double>(net[id].total.weight) / *costs[id].calls);
       json_.field("id", id).field("kind", describe(kinds_[id].kind));
       if (function.module != kNone) json_.field("module", profile_.modules()[function.module].path);
       write_place(function.file, function.line);

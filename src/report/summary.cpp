@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/counting.h"
 #include "analysis/estimated_stacks.h"
 #include "analysis/places.h"
 #include "base/text.h"
@@ -72,7 +73,7 @@ void print_hot_functions(const View& view, const Selection& selection, const Cos
                              view.cells.amount(self.weight),
                              Cells::share(total, whole),
                              Cells::calls(calls),
-                             view.cells.per_call(total, calls),
+                             view.cells.per_call(function),
                              view.cells.name(function),
                              view.cells.place(places[function])};
     if (!is_timed) std::fill_n(row.begin(), 4, Cell());
@@ -102,7 +103,9 @@ void print_summary_view(const View& view) {
   const Selection running = {.keep = [](const Sample& sample) { return !sample.waiting; }};
   const Cost busy = whole_cost(view.profile, running);
   const bool has_waits = busy.weight != view.whole.weight;
-  const std::vector<RuntimeCost> classes = runtime_costs(stacked, kinds, running);
+  const Selection net = without_counting(stacked);
+  const Selection program = {[&](const Sample& sample) { return !sample.waiting && (!net.keep || net.keep(sample)); }};
+  const std::vector<RuntimeCost> classes = runtime_costs(stacked, kinds, program);
   print_recording_advice(view, classes);
   if (view.whole.weight != 0) print_other_metrics(view);
 
@@ -115,10 +118,10 @@ void print_summary_view(const View& view) {
   if (has_waits) print_waits_section(waits.view(), Length::kShort);
   if (busy.weight != 0 && view.profile.unit() != Unit::kBytes && view.profile.recording.mode != "alloc" &&
       is_ocaml_profile(stacked, kinds)) {
-    print_runtime_section(runtime.view(), classes, busy, Length::kShort);
+    print_runtime_section(runtime.view(), classes, Length::kShort);
   }
   if (view.profile.regions.size() > 1) print_regions_section(regions.view(), Length::kShort);
-  if (view.whole.weight != 0) print_next_commands(next.view(), hottest_own_function(stacked, kinds, running), classes);
+  if (view.whole.weight != 0) print_next_commands(next.view(), hottest_own_function(stacked, kinds, program), classes);
   if (has_waits && busy.weight != 0) {
     functions.view().screen.paragraph(
         fmt::format("Running, {} in all", format_amount(busy.weight, view.profile.unit())), Style::kBold);

@@ -46,7 +46,9 @@ void Table::widen(size_t screen_width) {
   natural_widths_.resize(columns_.size());
   for (size_t column = 0; column < columns_.size(); ++column) {
     size_t& width = natural_widths_[column];
-    for (const std::vector<Cell>& row : rows_) width = std::max(width, natural_width(row[column]));
+    for (const std::vector<Cell>& row : rows_) {
+      if (row.size() == columns_.size()) width = std::max(width, natural_width(row[column]));
+    }
     if (width != 0) width = std::max(width, display_width(columns_[column].title));
     if (screen_width == Terminal::kUnlimited) width = std::min(width, kWidestPadding);
   }
@@ -82,6 +84,8 @@ void Table::narrow(std::vector<size_t>& widths, size_t screen_width) const {
 }
 
 void Table::print_row(Screen& screen, const std::vector<Cell>& cells, const std::vector<size_t>& widths) const {
+  if (cells.size() != columns_.size())
+    return screen.line(render_cell(cells[0], Fit::kName, screen.width(), screen.terminal()).text);
   std::string text;
   size_t padding = 0;
   for (size_t column = 0; column < cells.size(); ++column) {

@@ -38,6 +38,8 @@ class Table {
 
   // Missing cells at the end are empty, so no cells make a blank line.
   void add_row(std::vector<Cell> cells);
+  // A name or path that runs across the columns.
+  void add_wide_row(Cell cell) { rows_.push_back({std::move(cell)}); }
   // Prints the rows added so far, and forgets them. Later rows follow under the same titles.
   void print(Screen& screen);
   // For a loop that adds rows without limit, to keep its memory bounded.

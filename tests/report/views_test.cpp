@@ -31,6 +31,13 @@ TEST(Views, TheGraphSplitsTimeByMeasurementBesideTheCounts) {
                                                              "[1] 100.0% 1.00 s 1.00 s 100 10.0 ms shared "));
 }
 
+TEST(Views, TimePerCallLeavesOutTheCostOfCounting) {
+  Profile profile = counted_profile();
+  add_milliseconds(profile, "main;cheap;shared;[dwell: counting calls]", 1000, {.count = 0});
+  EXPECT_THAT(view_of(profile, "top"), HasSubstr("2.00 s 100 10.0 ms shared"));
+  EXPECT_THAT(view_of(profile, "graph"), HasSubstr("1.10 s 99/100 1.01 ms cheap"));
+}
+
 TEST(Views, UncountedCallsAreBlank) {
   EXPECT_THAT(view_of(counted_profile(), "top"), HasSubstr("100.0% 1.00 s 100.0% 1.00 s 100 10.0 ms shared "
                                                            "0.0% 0 100.0% 1.00 s main "));

@@ -14,23 +14,27 @@ void print_changes(const DiffReport& report, const Cells& cells, bool grown, Scr
   if (changes.empty()) return;
   screen.line();
   screen.line(fmt::format("{}, by self cost", report.direction(grown)), Style::kBold);
-  Table table(
-      {{"Change"}, {"", Fit::kMargin}, {""}, {"Old", Fit::kExtra}, {"New", Fit::kExtra}, {"Function", Fit::kName}});
+  Table table({{"Change"},
+               {"", Fit::kMargin},
+               {""},
+               {"Old", Fit::kExtra},
+               {"New", Fit::kExtra},
+               {"Function", Fit::kName},
+               {"Source", Fit::kText}});
   for (const FunctionChange* change : changes) {
     const Change& self = change->self;
-    Cell name = cells.name(change->function);
-    if (const Cell source = cells.source(change->function); !source.text.empty()) name.after = "  " + source.text;
     table.add_row({{report.signed_amount(self.delta()), direction_style(grown)},
                    {report.margin(self), Style::kDim},
                    {DiffReport::ratio(self)},
                    cells.amount(self.before.weight),
                    cells.amount(self.after.weight),
-                   name});
+                   cells.name(change->function),
+                   cells.source(change->function)});
     if (change->path.size() < 2) continue;
     Cell callers = cells.path({change->path.begin(), change->path.end() - 1}, change->path_reaches_root);
     for (PathFrame& frame : callers.path) frame.style = Style::kDim;
-    callers.before = "  in ";
-    table.add_row({{}, {}, {}, {}, {}, callers});
+    callers.before = "      in ";
+    table.add_wide_row(callers);
   }
   table.print(screen);
   if (changes.size() == count) return;

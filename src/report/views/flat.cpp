@@ -41,9 +41,9 @@ void print_top_view(const View& view) {
   Table table = cost_table({{"Calls"}, {"Per call", Fit::kExtra}, {"Function", Fit::kName}, {"Source", Fit::kText}});
   for (const FunctionId function : std::span(ranked).first(shown)) {
     const auto& [self, total, calls] = costs[function];
-    table.add_row(cost_row(view, self, total,
-                           {Cells::calls(calls), view.cells.per_call(total, calls), view.cells.name(function),
-                            view.cells.source(function)}));
+    table.add_row(cost_row(
+        view, self, total,
+        {Cells::calls(calls), view.cells.per_call(function), view.cells.name(function), view.cells.source(function)}));
     table.print_if_long(view.screen);
   }
   table.print(view.screen);

@@ -1,6 +1,7 @@
 // gprof's call graph: an entry for each function, with its callers above it and its callees below.
 
 #include "analysis/call_graph.h"
+#include "analysis/counting.h"
 #include "report/numbers.h"
 #include "report/views.h"
 
@@ -13,6 +14,7 @@ class GraphTable {
  public:
   GraphTable(const View& view, const std::vector<FunctionCost>& costs, std::span<const FunctionId> functions)
       : view_(view), costs_(costs), graph_(view.profile), indices_(costs.size()) {
+    if (const Selection net = without_counting(view.profile); net.keep) net_graph_.emplace(view.profile, net);
     for (size_t rank = 0; rank < functions.size(); ++rank) indices_[functions[rank]] = fmt::format("[{}]", rank + 1);
   }
 
@@ -36,7 +38,7 @@ class GraphTable {
     Cell name = view_.cells.name(function);
     name.style = Style::kBold;
     add_row({indices_[function], Style::kBold}, total, view_.cells.amount(self.weight),
-            {Cells::calls(calls), view_.cells.per_call(total, calls), name});
+            {Cells::calls(calls), view_.cells.per_call(function), name});
     for (const Call& call : costliest(graph_.callees(function))) {
       if (call.callee != function) add_call(call, call.callee);
     }
@@ -64,7 +66,15 @@ class GraphTable {
     // A cost that counts once in each sample is not the sum of recursive calls' costs.
     const bool is_recursive = call.caller == call.callee;
     if (is_recursive) name.after = kFoldedMark;
-    add_row({}, call.total, {}, {calls, is_recursive ? Cell() : view_.cells.per_call(call.total, call.calls), name});
+    add_row({}, call.total, {},
+            {calls, is_recursive ? Cell() : view_.cells.per_call(net_total(call), call.calls), name});
+  }
+
+  Cost net_total(const Call& call) const {
+    if (!net_graph_) return call.total;
+    const std::span<const Call> calls = net_graph_->callees(call.caller);
+    const auto found = std::ranges::find(calls, call.callee, &Call::callee);
+    return found == calls.end() ? Cost() : found->total;
   }
 
   void add_row(const Cell& index, const Cost& total, const Cell& self, std::vector<Cell> rest) {
@@ -79,6 +89,7 @@ class GraphTable {
   const View& view_;
   const std::vector<FunctionCost>& costs_;
   CallGraph graph_;
+  std::optional<CallGraph> net_graph_;  // Without the cost of counting, if there is any.
   std::vector<std::string> indices_;
   Table table_{{{"Index"},
                 {"Total"},

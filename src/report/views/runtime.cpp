@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "analysis/counting.h"
 #include "report/numbers.h"
 #include "report/views/sections.h"
 
@@ -92,7 +92,9 @@ void add_causes(Table& table, const View& view, const RuntimeCost& entry, const 
 
 }  // namespace
 
-void print_runtime_section(const View& view, const std::vector<RuntimeCost>& costs, const Cost& whole, Length length) {
+void print_runtime_section(const View& view, const std::vector<RuntimeCost>& costs, Length length) {
+  Cost whole;
+  for (const RuntimeCost& entry : costs) whole += entry.cost;
   view.screen.paragraph(describe_split(costs, whole), Style::kBold);
   Table table({{""}, {"", Fit::kMargin}, {"", Fit::kName}, {"", Fit::kText}});
   std::string small_classes;
@@ -117,7 +119,8 @@ void print_runtime_view(const View& view) {
     view.screen.paragraph("The profile holds no OCaml code.");
     return;
   }
-  print_runtime_section(view, runtime_costs(view.profile, view.cells.kinds()), view.whole, Length::kFull);
+  print_runtime_section(view, runtime_costs(view.profile, view.cells.kinds(), without_counting(view.profile)),
+                        Length::kFull);
 }
 
 }  // namespace dwell

@@ -11,7 +11,7 @@ namespace dwell {
 
 enum class Length { kShort, kFull };
 
-void print_runtime_section(const View& view, const std::vector<RuntimeCost>& costs, const Cost& whole, Length length);
+void print_runtime_section(const View& view, const std::vector<RuntimeCost>& costs, Length length);
 // `stacked` is the profile with stacks, and `most` the rows that there is room for.
 void print_paths_section(const View& view, const Profile& stacked, const Selection& selection, size_t most);
 void print_waits_section(const View& view, Length length);

@@ -23,7 +23,7 @@ bool is_listed(const Process& process, const TaskCost& cost) {
   return cost.cost.weight != 0 || process.pid != 0 || !process.name.empty();
 }
 
-std::string task_name(const std::string& name) { return name.empty() ? "[unnamed]" : printable(name); }
+std::string task_name(const std::string& name) { return name.empty() ? "[unknown]" : printable(name); }
 
 void print_sums(const View& view, const std::vector<TaskCost>& costs, std::string Process::* label, const char* title) {
   std::map<std::string, std::pair<Cost, size_t>> sums;
@@ -92,7 +92,8 @@ void print_threads_view(const View& view) {
     add_task(processes[id], process.pid, {task_name(process.name), Style::kBold}, process.origin);
     for (const ThreadId member : members) {
       const Thread& thread = profile.threads[member];
-      const bool says_nothing_new = members.size() == 1 && (thread.name.empty() || thread.name == process.name);
+      // Linux cuts a thread's name at 15 bytes.
+      const bool says_nothing_new = members.size() == 1 && process.name.starts_with(thread.name);
       if (says_nothing_new) break;
       add_task(threads[member], thread.tid,
                {task_name(thread.name), Style::kPlain, member == members.back() ? "└─ " : "├─ "}, "");
