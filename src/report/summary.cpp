@@ -46,7 +46,7 @@ void print_other_metrics(const View& view) {
     if (index == view.profile.metric) continue;
     const Metric& metric = view.profile.metrics[index];
     const Cost whole = whole_cost(view.profile, {.metric = index});
-    others += fmt::format("{}{} {}", others.empty() ? "" : ", ", metric.name, format_amount(whole.weight, metric.unit));
+    others += fmt::format("{}{} {}", others.empty() ? "" : ", ", format_amount(whole.weight, metric.unit), metric.name);
   }
   if (!others.empty()) view.screen.paragraph(printable("Also, by --metric: " + others), Style::kDim);
 }
@@ -59,7 +59,7 @@ void print_hot_functions(const View& view, const Selection& selection, const Cos
                {"", Fit::kExtra},
                {"Total"},
                {"Calls"},
-               {"Per call", Fit::kExtra},
+               {"Per call"},
                {"Function", Fit::kName},
                {"Where", Fit::kText}});
   const bool is_timed = whole.weight != 0;

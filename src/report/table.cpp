@@ -76,7 +76,9 @@ void Table::narrow(std::vector<size_t>& widths, size_t screen_width) const {
     }
   };
   drop(Fit::kExtra, kComfortableName);
-  for (const Fit fit : {Fit::kText, Fit::kMargin, Fit::kNumber}) drop(fit, kNarrowestName);
+  drop(Fit::kText, kNarrowestName + 4);
+drop(Fit::kMargin, kNarrowestName);
+drop(Fit::kNumber, kNarrowestName);
   shrink(Fit::kText, std::max(screen_width / 4, kNarrowestText));
   shrink(Fit::kName, kComfortableName);
   shrink(Fit::kText, kNarrowestText);

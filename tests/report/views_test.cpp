@@ -28,7 +28,7 @@ Profile counted_profile() {
 TEST(Views, TheGraphSplitsTimeByMeasurementBesideTheCounts) {
   EXPECT_THAT(view_of(counted_profile(), "graph"), HasSubstr("10.0% 100 ms 99/100 1.01 ms cheap [4] "
                                                              "90.0% 900 ms 1/100 900 ms costly [3] "
-                                                             "[1] 100.0% 1.00 s 1.00 s 100 10.0 ms shared "));
+                                                             "[1] 100.0% 1.00 s 100.0% 100 10.0 ms shared "));
 }
 
 TEST(Views, TimePerCallLeavesOutTheCostOfCounting) {

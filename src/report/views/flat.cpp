@@ -38,7 +38,7 @@ void print_top_view(const View& view) {
   const std::vector<FunctionCost> costs = function_costs(view.profile);
   const std::vector<FunctionId> ranked = rank_functions(view.profile, costs, view.options.order.value_or(Order::kSelf));
   const size_t shown = view.rows_shown(ranked.size());
-  Table table = cost_table({{"Calls"}, {"Per call", Fit::kExtra}, {"Function", Fit::kName}, {"Source", Fit::kText}});
+  Table table = cost_table({{"Calls"}, {"Per call"}, {"Function", Fit::kName}, {"Source", Fit::kText}});
   for (const FunctionId function : std::span(ranked).first(shown)) {
     const auto& [self, total, calls] = costs[function];
     table.add_row(cost_row(

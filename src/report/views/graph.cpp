@@ -37,7 +37,7 @@ class GraphTable {
     const auto& [self, total, calls] = costs_[function];
     Cell name = view_.cells.name(function);
     name.style = Style::kBold;
-    add_row({indices_[function], Style::kBold}, total, view_.cells.amount(self.weight),
+    add_row({indices_[function], Style::kBold}, total, Cells::share(self, view_.whole),
             {Cells::calls(calls), view_.cells.per_call(function), name});
     for (const Call& call : costliest(graph_.callees(function))) {
       if (call.callee != function) add_call(call, call.callee);
@@ -95,9 +95,9 @@ class GraphTable {
                 {"Total"},
                 {"", Fit::kMargin},
                 {"", Fit::kExtra},
-                {"Self", Fit::kExtra},
+                {"Self"},
                 {"Calls"},
-                {"Per call", Fit::kExtra},
+                {"Per call"},
                 {"Function", Fit::kName}}};
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/edge_graph.h"
 #include "report/tree_rows.h"
 #include "report/views/sections.h"
 
@@ -52,7 +53,9 @@ Cell hot_path(const Cells& cells, const CallTree& tree, const TreeRow& row) {
 }  // namespace
 
 void print_paths_section(const View& view, const Profile& stacked, const Selection& selection, size_t most) {
-  CallTree tree = call_tree(stacked, Recursion::kFold, selection);
+  // Paths that were guessed from call counts can be wholly wrong.
+if (splits_by_calls(view.profile)) return;
+CallTree tree = call_tree(stacked, Recursion::kFold, selection);
   if (is_ocaml_profile(stacked, view.cells.kinds())) tree = without_runtime_insides(tree, view.cells.kinds());
   const std::vector<TreeRow> rows = hot_path_rows(tree, most);
   // A profile of single frames has no paths to add to its functions.
