@@ -77,7 +77,12 @@ LocationId Profile::add_location(const Location& location) {
 }
 
 StackId Profile::add_frame(StackId parent, LocationId location) {
-  return intern(stacks_, indices_->stacks, hash_words(parent, location), StackNode{parent, location});
+  const StackNode node = {parent, location};
+  // Most nodes directly follow their parent, and are found there. Only the others need the index.
+  const size_t next = size_t{parent} + 1;
+  if (next == stacks_.size() && next < INT32_MAX) stacks_.push_back(node);
+  if (next < stacks_.size() && stacks_[next] == node) return next;
+  return intern(stacks_, indices_->stacks, hash_words(parent, location), node);
 }
 
 LocationId Profile::add_named_location(std::string_view name) {
