@@ -51,11 +51,9 @@ std::string LinuxThread::name() {
 
 std::optional<LinuxThread::Activity> LinuxThread::read_activity() const {
   Activity activity;
-  if (std::sscanf(reread(schedstat_).c_str(), "%" SCNd64 " %*d %" SCNd64, &activity.cpu_ns, &activity.time_slices) !=
-      2) {
-    return std::nullopt;
-  }
-  return activity;
+  const int fields = std::sscanf(reread(schedstat_).c_str(), "%" SCNd64 " %" SCNd64 " %" SCNd64, &activity.cpu_ns,
+                                 &activity.ready_ns, &activity.time_slices);
+  return fields == 3 ? std::optional(activity) : std::nullopt;
 }
 
 void LinuxThread::resume() {

@@ -23,12 +23,14 @@ class LinuxThread final : public TargetThread {
   int64_t id() const override { return tid_; }
   std::string name() override;
   int64_t cpu_ns() const override { return activity_.cpu_ns; }
+  int64_t busy_ns() const override { return activity_.cpu_ns + activity_.ready_ns; }
   Sighting look(bool walk_if_waiting, const Walk& walk) override;
 
  private:
   // While these stay the same, the thread has not run.
   struct Activity {
     int64_t cpu_ns = 0;
+    int64_t ready_ns = 0;
     int64_t time_slices = 0;
     bool operator==(const Activity&) const = default;
   };

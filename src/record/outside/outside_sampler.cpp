@@ -46,16 +46,16 @@ void OutsideSampler::look_at_first(Tracks& tracks) {
 
 void OutsideSampler::run_round() {
   const int64_t started = now_ns();
+  const int64_t gap = shared_->mean_gap_ns = mean_gap();
   for (FoundThread& found : finder_->new_threads()) active_.emplace_back(std::move(found), *shared_);
   const size_t active_count = active_.size();
-  const int64_t idle_due = started - idle_gap() + mean_gap();
+  const int64_t idle_due = started - idle_gap() + gap;
   for (size_t count = idle_.size(); count > 0 && idle_.front().last_look_ns() <= idle_due; --count)
     look_at_first(idle_);
   for (size_t count = active_count; count > 0; --count) look_at_first(active_);
   finder_->end_round();
 
   // Rounds that are missed stay missed: catching up would heap samples on whatever runs next.
-  const int64_t gap = mean_gap();
   if (rounds_++ > 0) skipped_rounds_ += (started - next_round_ns_) / gap;
   const int64_t rest = (now_ns() - started) * 2;
   next_round_ns_ = started + std::max(gap / 2 + random_.below(gap), rest);

@@ -47,6 +47,8 @@ class TargetThread {
   virtual std::string name() = 0;
   // As of the latest look; before any, as of its discovery.
   virtual int64_t cpu_ns() const = 0;
+  // The same, with the time for which it was ready but had no processor, if the system tells that.
+  virtual int64_t busy_ns() const { return cpu_ns(); }
 
   // For kRunning, and for kWaiting if `walk_if_waiting`, it has called `walk` while the stack stood still. It may call
   // it more than once: the last call counts.

@@ -12,6 +12,7 @@ ThreadTrack::ThreadTrack(FoundThread found, Shared& shared)
       process_(std::move(found.process)),
       thread_(std::move(found.thread)),
       cpu_ns_(thread_->cpu_ns()),
+      busy_ns_(thread_->busy_ns()),
       last_look_ns_(now_ns()) {}
 
 unwind::Stack ThreadTrack::walk(const unwind::Registers& registers) {
@@ -50,7 +51,15 @@ Sample ThreadTrack::latest_sample(int64_t now) {
   return {.stack = builder_.stack(), .thread = id_, .time = collector.elapsed(now), .stop = stack_.stop};
 }
 
-// The time between two looks is split evenly between what they saw. So a late look favours neither.
+// The time between two looks is split evenly between what they saw. But a look is often late because the thread has
+// taken dwell's processor, so after a long gap the thread's own clock says how much of it was running.
+int64_t ThreadTrack::earlier_part(int64_t interval, bool is_waiting) const {
+  if (!held_) return 0;
+  if (held_->waiting == is_waiting || interval < 2 * shared_.mean_gap_ns) return interval / 2;
+  const int64_t running = std::clamp<int64_t>(thread_->busy_ns() - busy_ns_, 0, interval);
+  return held_->waiting ? interval - running : running;
+}
+
 void ThreadTrack::add_wall_time(Sighting sighting, int64_t now) {
   const int64_t interval = now - last_look_ns_;
   std::optional<Sample> seen = held_;
@@ -63,13 +72,13 @@ void ThreadTrack::add_wall_time(Sighting sighting, int64_t now) {
     held_ns_ += interval;
     return;
   }
-  const int64_t earlier_half = held_ ? interval / 2 : 0;
-  held_ns_ += earlier_half;
+  const int64_t earlier = earlier_part(interval, seen->waiting);
+  held_ns_ += earlier;
   release();
   held_ = seen;
   held_->time = shared_.collector.elapsed(now);
   held_->count = 1;
-  held_ns_ = interval - earlier_half;
+  held_ns_ = interval - earlier;
 }
 
 void ThreadTrack::release(int64_t longest_ns) {
@@ -95,6 +104,7 @@ Sighting ThreadTrack::look() {
   if (thread_->cpu_ns() != cpu_ns_ || sighting == Sighting::kRunning) last_active_ns_ = now;
   shared_.cpu_ns += thread_->cpu_ns() - cpu_ns_;
   cpu_ns_ = thread_->cpu_ns();
+  busy_ns_ = thread_->busy_ns();
   last_look_ns_ = now;
   return sighting;
 }

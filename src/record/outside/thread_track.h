@@ -17,6 +17,7 @@ class ThreadTrack {
     TickLedger ledger;
     unwind::RuleCache rules;
     int64_t cpu_ns = 0;
+    int64_t mean_gap_ns = 0;
   };
 
   ThreadTrack(FoundThread found, Shared& shared);
@@ -32,6 +33,7 @@ class ThreadTrack {
   unwind::Stack walk(const unwind::Registers& registers);
   void identify(int64_t now);
   Sample latest_sample(int64_t now);
+  int64_t earlier_part(int64_t interval, bool is_waiting) const;
   void add_wall_time(Sighting sighting, int64_t now);
   void add_cpu_time(Sighting sighting, int64_t now);
 
@@ -48,6 +50,7 @@ class ThreadTrack {
   StackBuilder builder_;
 
   int64_t cpu_ns_;
+  int64_t busy_ns_;
   int64_t last_look_ns_;
   int64_t last_active_ns_ = 0;
   // In wall-clock mode, what the thread was last seen doing, and for how long.
