@@ -25,6 +25,8 @@ endforeach()
 add_custom_target(check_layers ALL VERBATIM COMMAND ${CMAKE_COMMAND} "-DLAYERS=${DWELL_LAYERS}"
   -DROOT=${PROJECT_SOURCE_DIR}/src -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake)
 
+include(cmake/package.cmake)
+
 if(DWELL_TESTS)
   enable_testing()
   add_subdirectory(tests)
