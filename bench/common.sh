@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# What the benchmarks share. It leaves them in an empty folder, with dwell first on PATH.
+set -euo pipefail
+export LC_ALL=C
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+PATH=$root/build/bin:$PATH
+# shellcheck disable=SC2034 # The benchmarks use it.
+rounds=${ROUNDS:-5}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# build_workload NAME [FLAG...]: one of the tests' programs.
+build_workload() {
+  local source=$1 compiler=cc
+  shift
+  [[ $source == *.c ]] || compiler=c++
+  $compiler -O2 -g -pthread -DTRUTH_FILE='"truth"' "$root/tests/programs/record/$source" -o "${source%.*}" "$@"
+}
+
+# note NAME VALUE: one round's measurement.
+note() { echo "$2" >>"$1.values"; }
+
+# timed NAME COMMAND...: notes the command's wall time in milliseconds.
+timed() {
+  local name=$1 start=$EPOCHREALTIME
+  shift
+  "$@" >output 2>messages || { cat messages >&2 && exit 1; }
+  note "$name" "$(awk "BEGIN { print ($EPOCHREALTIME - $start) * 1000 }")"
+}
+
+# The median of the numbers on standard input, and their range.
+spread() {
+  sort -g | awk -v unit="$1" '{ v[NR] = $1 }
+    END { format = v[NR] < 1000 ? "%.3g" : "%.0f"; printf format "%s (" format "-" format ")", v[int((NR + 1) / 2)], unit, v[1], v[NR] }'
+}
+
+# compare TITLE UNIT OWN PEER...: each one's values, and each peer's as a multiple of OWN's, round by round.
+compare() {
+  local unit=$2 own=$3 peer
+  printf '%s\n  %-18s %s\n' "$1" "$own" "$(spread " $unit" <"$own.values")"
+  shift 3
+  for peer in "$@"; do
+    printf '  %-18s %-28s %s\n' "$peer" "$(spread " $unit" <"$peer.values")" \
+      "$(paste "$peer.values" "$own.values" | awk '{ print $1 / $2 }' | spread x)"
+  done
+}
