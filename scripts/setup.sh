@@ -11,6 +11,12 @@ listed_packages() {
 }
 
 install_packages() {
+  if [ "$(uname -s)" = Darwin ]; then
+    # shellcheck source=scripts/homebrew.sh
+    source scripts/homebrew.sh
+    install_with_homebrew "$@"
+    return
+  fi
   if ! command -v apt-get >/dev/null; then
     echo "dev: no apt here; going on in the hope that these are installed: $(listed_packages "$@" | xargs)" >&2
     return
@@ -38,4 +44,13 @@ install_test_tools() {
     echo "dev: installing $package from conda-forge in $tools/$folder" >&2
     micromamba create -y -q -p "$tools/$folder" -c conda-forge "$package" </dev/null
   done
+}
+
+# The page's linters and browser tests. Building dwell needs none of this.
+install_viewer_tools() {
+  command -v npm >/dev/null || install_packages node
+  if [ ! viewer/node_modules/.package-lock.json -nt viewer/package-lock.json ]; then
+    echo "dev: installing the page's tools with npm in viewer/node_modules" >&2
+    (cd viewer && npm ci --silent --no-audit --no-fund)
+  fi
 }
