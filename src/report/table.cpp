@@ -11,7 +11,7 @@ constexpr size_t kWidestPadding = 60;
 constexpr size_t kMostRowsHeld = 4096;
 constexpr size_t kComfortableName = 32;
 constexpr size_t kNarrowestName = 20;
-constexpr size_t kNarrowestText = 16;
+constexpr size_t kNarrowestText = 19;
 
 size_t gap_before(const Column& column) { return column.fit == Fit::kMargin ? 1 : 2; }
 
@@ -23,7 +23,7 @@ size_t natural_width(const Cell& cell) {
 
 Painted render_cell(const Cell& cell, Fit fit, size_t width, const Terminal& terminal) {
   const bool fits = natural_width(cell) <= width;
-  const std::string before = fits ? cell.before : elide_end(cell.before, width / 2);
+  const std::string before = fits ? cell.before : elide_middle(cell.before, width / 2);
   const std::string after = fits || display_width(cell.after) <= width / 4 ? cell.after : "";
   const size_t trimmings = display_width(before) + display_width(after);
   const size_t room = width - trimmings;

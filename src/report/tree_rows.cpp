@@ -7,7 +7,7 @@ namespace dwell {
 namespace {
 
 // A row of hot paths goes on for as long as it keeps this much of what it began with.
-constexpr double kSamePathShare = 0.8;
+constexpr double kSamePathShare = 0.85;
 constexpr double kColdestPathShare = 0.02;
 constexpr size_t kDeepestIndent = 600;  // In bytes.
 

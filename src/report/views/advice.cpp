@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/coverage.h"
 #include "base/text.h"
 #include "report/caveats.h"
 #include "report/heading.h"
@@ -52,7 +53,9 @@ void warn_of_few_samples(const View& view) {
     print_warning(view.screen, "The run was too short for a sample. To get some, run:");
     return print_rerun(view, fmt::format("--repeat {}", 100 * recording.runs));
   }
-  const double margin = widest_margin(view.whole);
+  // Where most of the cost was measured outright, the sampled part as a whole is the least certain.
+  const double margin =
+      std::max(widest_margin(view.whole), share_margin(coverage_of(view.profile).sampled, view.whole));
   if (margin <= kTooWideMargin) return;
   const std::string width = fmt::format("Only {}: a share can be off by {:.0f} points.",
                                         format_counted(view.whole.samples, "sample"), 100 * margin);

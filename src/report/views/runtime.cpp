@@ -21,7 +21,7 @@ std::string_view compare_advice(std::string_view through) {
   if (is_in("List.assoc") || is_in("List.mem") || is_in("List.remove_assoc")) {
     return "lookups walk a list: try a Map or a Hashtbl";
   }
-  return "use a monomorphic one, such as Int.compare";
+  return "use a monomorphic one: String.equal, Int.compare";
 }
 
 std::string_view runtime_advice(const Profile& profile, const RuntimeCost& entry) {
@@ -101,7 +101,9 @@ void print_runtime_section(const View& view, const std::vector<RuntimeCost>& cos
   size_t listed = 0;
   for (const RuntimeCost& entry : costs) {
     if (!is_runtime_cost(entry.runtime_class)) continue;
-    if (length == Length::kFull || (share(entry.cost, whole) >= kLargeClassShare && listed < kClassesInSummary)) {
+    // The other primitives are many things, so their sum has to be larger to matter.
+    const double large = (entry.runtime_class == RuntimeClass::kPrimitives ? 3 : 1) * kLargeClassShare;
+    if (length == Length::kFull || (share(entry.cost, whole) >= large && listed < kClassesInSummary)) {
       print_class_line(view, entry, whole);
       add_causes(table, view, entry, whole, length);
       table.print(view.screen);

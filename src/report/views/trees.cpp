@@ -72,7 +72,7 @@ void print_callers_view(const View& view) {
                {"Total"},
                {"", Fit::kMargin},
                {"", Fit::kExtra},
-               {"Function, and its callers below it", Fit::kName},
+               {"Function, then its callers", Fit::kName},
                {"Source", Fit::kText}});
   bool any_folded = false;
   for (const FunctionId function : std::span(functions).first(shown)) {
