@@ -71,8 +71,9 @@ struct RegionsBlock {
 };
 static_assert(sizeof(RegionsBlock) <= kBlockSize);
 
-// StackHeader::region.
+// StackHeader::region is this number, plus kInMark while the thread runs dwell's code for a mark.
+inline constexpr uint32_t kInMark = uint32_t{1} << 31;
 inline uint32_t region_number(uint32_t block, uint32_t node) { return block * RegionsBlock::kMostNodes + node; }
-static_assert(uint64_t{kMostBlocks} * RegionsBlock::kMostNodes <= UINT32_MAX);
+static_assert(uint64_t{kMostBlocks} * RegionsBlock::kMostNodes <= kInMark);
 
 }  // namespace dwell::wire

@@ -74,6 +74,18 @@ TEST_F(Instructions, HaveTheNamesOfOtherModes) {
   EXPECT_EQ(record("-- ./program").calls["Ledger.Book.post"], 50);
 }
 
+TEST_F(Instructions, OfUnnamedCodeGoToTheFunctionThatJumpedThere) {
+  box_.write("tail.c", R"(volatile int sink;
+      __attribute__((noinline)) static void hidden(void) { for (int i = 0; i < 1000; ++i) ++sink; }
+      __attribute__((noinline)) void shown(void) { hidden(); }
+      int main(void) { shown(); })");
+  box_.check("gcc -O2 -rdynamic -s tail.c -o program");
+  Counted counted = record("-- ./program");
+  EXPECT_EQ(counted.calls["main>shown"], 1);
+  EXPECT_GT(counted.self["shown"], 1000);
+  EXPECT_EQ(counted.totals["main>shown"], counted.self["shown"]);
+}
+
 TEST_F(Instructions, LeaveTheProgramsStreamsAndStatusAlone) {
   const Outcome outcome = box_.run(R"(mkdir 'a %p'; echo in | TMPDIR='a %p' \
       dwell record --quiet --mode instructions -- sh -c 'read line; echo $line; echo err >&2; exit 7')");

@@ -96,6 +96,7 @@ TEST_F(Regions, CountEveryEntryOfARecursionAndItsTimeOnce) {
 TEST_F(Regions, AreExactOnThreads) {
   record_marks("threads");
   EXPECT_EQ(calls(), (Counts{{"waiting", 1}, {"job", 401'000}, {"job/items", 802'000}, {"unended", 102}}));
+  EXPECT_GT(counted_.totals["job>[dwell: regions]"] + counted_.totals["dwell_begin>[dwell: regions]"], 0);
 }
 
 TEST_F(Regions, GoOnInAChildAndAddUpOverRuns) {

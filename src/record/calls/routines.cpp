@@ -48,8 +48,8 @@ Routine classify(const unwind::Code& tables, const CodeExtent& extent, unwind::B
 }  // namespace
 
 const Routine* Routines::holding(uint32_t address) const {
-  const auto after = std::ranges::upper_bound(list, address, {}, &Routine::start);
-  return after != list.begin() && address < std::prev(after)->end() ? &*std::prev(after) : nullptr;
+  const size_t after = std::ranges::upper_bound(starts, address) - starts.begin();
+  return after != 0 && address < list[after - 1].end() ? &list[after - 1] : nullptr;
 }
 
 Routines find_routines(const Binary& binary, const std::vector<Symbol>& symbols) {
@@ -82,7 +82,9 @@ Routines find_routines(const Binary& binary, const std::vector<Symbol>& symbols)
     }
     unwind::Bytes code = as_code(section->bytes, section->range.start).from(start);
     code.size = std::min(code.size, extent->range.end - start);
-    if (code.size != 0) routines.list.push_back(classify(tables, *extent, code));
+    if (code.size == 0) continue;
+    routines.list.push_back(classify(tables, *extent, code));
+    routines.starts.push_back(start);
   }
   return routines;
 }

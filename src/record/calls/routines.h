@@ -30,6 +30,7 @@ struct Routine {
 
 struct Routines {
   std::vector<Routine> list;      // In order. They do not overlap.
+  std::vector<uint32_t> starts;   // Theirs, packed for searching.
   std::vector<uint32_t> entries;  // Symbols inside them, at which other files may enter.
 
   // Null if it is in none.

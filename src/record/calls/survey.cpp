@@ -1,6 +1,7 @@
 #include "record/calls/survey.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "base/byte_reader.h"
@@ -10,14 +11,21 @@
 namespace dwell::calls {
 namespace {
 
-bool may_be_padding(uint8_t first_byte) {
-  return first_byte == 0x66 || first_byte == 0x0f || wire::is_padding_opcode(first_byte);
+// Most targets are neither near their function's start nor padding, and so need not be kept.
+bool may_be_patched(const Routine& routine, uint32_t address) {
+  const uint8_t first_byte = *routine.code.at(address);
+  return address < routine.start() + kLongestWindow || first_byte == 0x66 || first_byte == 0x0f ||
+         wire::is_padding_opcode(first_byte);
 }
 
 class Surveyor {
  public:
   Surveyor(const Binary& binary, Routines& routines)
-      : binary_(binary), routines_(routines), is_called_(routines.list.size()), is_jumped_to_(is_called_) {}
+      : binary_(binary), routines_(routines), is_called_(routines.list.size()), is_jumped_to_(is_called_) {
+    for (const Section& section : binary.sections()) {
+      if (section.is_code) text_ = {std::min(text_.start, section.range.start), std::max(text_.end, section.range.end)};
+    }
+  }
 
   Survey run() {
     std::vector<Routine>& list = routines_.list;
@@ -46,8 +54,6 @@ class Surveyor {
   }
 
  private:
-  static constexpr size_t kMostEntries = 4096;
-
   void add_fixed(uint32_t target) { survey_.references.push_back({target, 0, 0, Reference::kFixed}); }
   size_t index_of(const Routine* routine) const { return routine - routines_.list.data(); }
 
@@ -74,7 +80,7 @@ class Surveyor {
     const bool is_call = instruction.is_direct_call();
     const bool is_own = from != nullptr && from->code.contains(target);
     const Routine* to = is_own ? from : routines_.holding(target);
-    if (is_own && target >= from->start() + kLongestWindow && !may_be_padding(*to->code.at(target))) return;
+    if (to != nullptr && !may_be_patched(*to, target)) return;
     if (to != nullptr && target == to->start() && (is_call || !is_own)) {
       (is_call ? is_called_ : is_jumped_to_)[index_of(to)] = true;
       if (from == nullptr || !continues_call(*from, *to)) return;
@@ -86,20 +92,22 @@ class Surveyor {
 
   // The address of a function's start is taken to call it.
   void note_address(uint64_t address) {
-    if (binary_.code_section_at(address) == nullptr) return;
+    if (!text_.contains(address)) return;
     const Routine* routine = routines_.holding(address);
-    if (routine == nullptr || routine->start() != address) add_fixed(address);
+    if (routine == nullptr || (routine->start() != address && may_be_patched(*routine, address))) add_fixed(address);
   }
 
   // Nothing says how long a jump table is, so these read for as long as the entries make sense.
   void scan_offsets(uint64_t table, const Routine& user) {
-    for (ByteReader offsets(binary_.bytes_at(table).substr(0, kMostEntries * 4)); offsets.remaining() >= 4;) {
+    constexpr size_t kLongestTable = 65536;
+    for (ByteReader offsets(binary_.bytes_at(table).substr(0, kLongestTable)); offsets.remaining() >= 4;) {
       const uint64_t target = table + offsets.read<int32_t>();
       // Clang sends the cases that cannot happen there.
       if (target == user.end()) continue;
-      const Routine* routine = routines_.holding(target);
+      if (!text_.contains(target)) break;
+      const Routine* routine = user.code.contains(target) ? &user : routines_.holding(target);
       if (routine == &user && starts_instruction_[target - user.start()]) {
-        add_fixed(target);
+        if (may_be_patched(user, target)) add_fixed(target);
       } else if (routine != nullptr && routine->start() == target) {
         is_jumped_to_[index_of(routine)] = true;
       } else if (routine == nullptr || routine == &user || routine->kind == Routine::kFunction) {
@@ -109,10 +117,10 @@ class Surveyor {
   }
 
   void scan_pointers(uint64_t table) {
-    const std::string_view bytes = binary_.bytes_at(table);
-    for (size_t entry = 0; entry < std::min(bytes.size() / 8, kMostEntries); ++entry) {
-      const uint64_t target = binary_.pointer_at(table + entry * 8);
-      if (binary_.code_section_at(target) == nullptr) break;
+    const uint64_t end = table + binary_.bytes_at(table).size();
+    for (uint64_t slot = table; slot + 8 <= end; slot += 8) {
+      const uint64_t target = binary_.pointer_at(slot);
+      if (!text_.contains(target) || !scanned_slots_.insert(slot).second) break;
       note_address(target);
     }
   }
@@ -164,6 +172,8 @@ class Surveyor {
     flow_has_ended_ &= routine.decodes;
     if (sets_gs_ && routine.decodes) fail("it uses the register %gs, which the counters need");
     if (!has_computed_jump) return;
+    std::ranges::sort(tables_);
+    tables_.erase(std::unique(tables_.begin(), tables_.end()), tables_.end());
     for (const uint32_t table : tables_) {
       if (routine.code.contains(table)) note_address(table);
       scan_offsets(table, routine);
@@ -185,6 +195,8 @@ class Surveyor {
 
   const Binary& binary_;
   Routines& routines_;
+  AddressRange text_ = {UINT64_MAX, 0};
+  std::unordered_set<uint64_t> scanned_slots_;
   std::vector<bool> is_called_;
   std::vector<bool> is_jumped_to_;
   std::vector<AddressRange> padding_;

@@ -42,7 +42,7 @@ class SpareBytes {
 
 // What one pass over all of a file's code finds.
 struct Survey {
-  std::vector<Reference> references;  // By target. Those far into a function from itself are left out.
+  std::vector<Reference> references;  // By target. Those that no patch could touch are left out.
   SpareBytes spare;
 
   std::span<const Reference> into(uint32_t start, uint32_t end) const;

@@ -144,10 +144,11 @@ int run_under_callgrind(const SessionContext& context) {
   }
 
   const int status = *child.status();
-  if (status == 128 + SIGKILL) {
+  if (!folder.has_last_dump(child.pid())) {
+    if (status != 128 + SIGKILL) {
+      fail("valgrind could not run {}: {}", context.program, cause_of_failure(folder.log(child.pid()), status));
+    }
     context.collector.add_note("The program was killed, so callgrind could not write its last counts.");
-  } else if (!folder.has_last_dump(child.pid())) {
-    fail("valgrind could not run {}: {}", context.program, cause_of_failure(folder.log(child.pid()), status));
   }
   const std::vector<Profile> dumps = folder.read_dumps();
   context.on_started();

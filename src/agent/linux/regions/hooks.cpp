@@ -55,6 +55,8 @@ void with_regions(const Work& work) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   if (marking_thread.regions == nullptr) marking_thread.regions = claim_regions();
   if (marking_thread.regions == nullptr) return;
+  label_samples(marking_thread.regions->current_number() | wire::kInMark);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   work(*marking_thread.regions);
   label_samples(marking_thread.regions->current_number());
   std::atomic_signal_fence(std::memory_order_seq_cst);

@@ -36,7 +36,8 @@ class RegionsExtension final : public Extension {
   bool on_sample(Sample& sample, const wire::StackHeader& header, AgentFeed& /*feed*/) override {
     was_paused_ |= header.paused != 0;
     if (header.paused != 0) return false;
-    const uint32_t block = header.region / RegionsBlock::kMostNodes;
+    if ((header.region & wire::kInMark) != 0) sample.stack = labelled_as_dwells(sample.stack);
+    const uint32_t block = (header.region & ~wire::kInMark) / RegionsBlock::kMostNodes;
     const uint32_t node = header.region % RegionsBlock::kMostNodes;
     if (block == 0 || block >= wire::kMostBlocks) return true;
     Tree& tree = trees_[block];
@@ -72,6 +73,21 @@ class RegionsExtension final : public Extension {
     int64_t sampled_at_ns = 0;
     int64_t sampled_cpu_ns = 0;
   };
+
+  // One label stands for the agent's frames and those below them.
+  StackId labelled_as_dwells(StackId leaf) {
+    constexpr int kDeepestMark = 10;
+    Profile& profile = collector_.profile();
+    StackId outermost = kNone;
+    StackId node = leaf;
+    for (int depth = 0; depth < kDeepestMark && node != kNone; ++depth, node = profile.stacks()[node].parent) {
+      const bool is_agents = base_name(profile.modules()[profile.location_of(node).module].path).starts_with("libdwell_");
+      if (!is_agents && outermost != kNone) break;
+      if (is_agents) outermost = node;
+    }
+    if (outermost == kNone) return leaf;
+    return profile.add_frame(profile.stacks()[outermost].parent, profile.add_named_location("[dwell: regions]"));
+  }
 
   std::vector<RegionNode> read_nodes(uint32_t block, size_t first, size_t end) const {
     const size_t offset = offsetof(RegionsBlock, nodes) + first * sizeof(RegionNode);
