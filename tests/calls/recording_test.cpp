@@ -68,7 +68,7 @@ TEST_F(Calls, RefuseWhatCannotBeCounted) {
   for (const char* arguments : {"-- ./program", "--only '(' -- true"}) {
     const Outcome outcome = box_.run(std::string("dwell record --mode calls ") + arguments);
     EXPECT_EQ(outcome.status, 125);
-    EXPECT_THAT(outcome.err, AnyOf(HasSubstr("cannot count calls in ./program"), HasSubstr("regular expression")));
+    EXPECT_THAT(outcome.err, AnyOf(HasSubstr("cannot enter ./program"), HasSubstr("regular expression")));
     EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1);
   }
 }

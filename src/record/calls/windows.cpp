@@ -26,6 +26,7 @@ constexpr std::array kOtherShapes = {
     Shape{.room = 2 * kLongJump, .has_detours = true},
     Shape{.room = 3 * kLongJump, .has_detours = true},
     Shape{.has_detours = true, .ends_in_call = true},
+    Shape{.jump = kShortJump, .has_detours = true, .ends_in_call = true},
     Shape{.room = kLongJump, .has_detours = true, .ends_in_call = true},
     Shape{.room = 2 * kLongJump, .has_detours = true, .ends_in_call = true},
 };

@@ -16,7 +16,8 @@ class AddressNames {
       std::vector<LocationId>& places = places_.emplace_back();
       for (const Location& location : dump.locations()) {
         const ModuleId module = names_.add_module(dump.modules()[location.module]);
-        places.push_back(module == kNone ? kNone : names_.add_location({.module = module, .address = location.address}));
+        places.push_back(module == kNone ? kNone
+                                         : names_.add_location({.module = module, .address = location.address}));
       }
     }
     named_.resize(names_.locations().size());

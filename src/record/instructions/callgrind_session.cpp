@@ -111,8 +111,8 @@ std::vector<std::string> valgrind_command(const RecordOptions& options, const Du
   }
   // With the host's caches, which are the default, two machines would disagree.
   if (options.simulate_cache) {
-    command.insert(command.end(), {"--cache-sim=yes", "--branch-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64",
-                                   "--LL=8388608,16,64"});
+    command.insert(command.end(),
+                   {"--cache-sim=yes", "--branch-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"});
   }
   command.emplace_back("--");
   command.insert(command.end(), options.command.begin(), options.command.end());

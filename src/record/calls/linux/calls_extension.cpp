@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "agent/linux/entry/program_entry.h"
 #include "base/text.h"
 #include "record/agent_feed.h"
 #include "record/calls/plan.h"
@@ -160,9 +159,6 @@ class CallsExtension final : public Extension {
 std::unique_ptr<Extension> make_calls_extension(const SessionContext& context) {
   if (context.options.mode != "calls") return nullptr;
   if (unwind::kHost.cpu != unwind::Cpu::kX86_64) fail("--mode calls works only on x86-64 Linux");
-  if (agent::entry_for(context.program.c_str()).value_or(wire::Entry::kAgent) != wire::Entry::kAgent) {
-    fail("cannot count calls in {}: dwell cannot enter a static, Go, musl or setuid program", context.program);
-  }
   return std::make_unique<CallsExtension>(context);
 }
 

@@ -81,7 +81,8 @@ class RegionsExtension final : public Extension {
     StackId outermost = kNone;
     StackId node = leaf;
     for (int depth = 0; depth < kDeepestMark && node != kNone; ++depth, node = profile.stacks()[node].parent) {
-      const bool is_agents = base_name(profile.modules()[profile.location_of(node).module].path).starts_with("libdwell_");
+      const bool is_agents =
+          base_name(profile.modules()[profile.location_of(node).module].path).starts_with("libdwell_");
       if (!is_agents && outermost != kNone) break;
       if (is_agents) outermost = node;
     }
