@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "record/clock.h"
-#include "symbolize/symbolize.h"
 
 namespace dwell {
 
@@ -73,22 +72,23 @@ void Collector::flush() {
   } catch (const Error&) {
     write_failure_ = std::current_exception();
   }
+  if (on_flush) on_flush(profile_);
   profile_.samples.clear();
   profile_.weight_table.clear();
   profile_.edges.clear();
 }
 
-std::vector<Replacement> Collector::find_names() {
+SymbolizeOptions Collector::open_files() const {
   SymbolizeOptions options;
   for (const auto& [module, file] : open_modules_) options.open_paths[module] = fmt::format("/dev/fd/{}", file.get());
-  return name_addresses(profile_, options);
+  return options;
 }
 
 void Collector::finish() {
   // The samples are safe before any binary is read.
   flush();
   if (write_failure_) std::rethrow_exception(write_failure_);
-  const std::vector<Replacement> names = find_names();
+  const std::vector<Replacement> names = name_addresses(profile_, open_files());
   std::vector<FunctionId> function_at(profile_.locations().size());
   for (const auto& [original, frames] : names) {
     if (!frames.empty()) function_at[original] = profile_.locations()[frames.front()].function;
@@ -98,7 +98,7 @@ void Collector::finish() {
 }
 
 Profile Collector::take_named_profile() {
-  replace_locations(profile_, find_names());
+  replace_locations(profile_, name_addresses(profile_, open_files()));
   return std::move(profile_);
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <map>
 #include <optional>
 
 #include "base/descriptor.h"
 #include "formats/native_writer.h"
 #include "profile/profile.h"
+#include "symbolize/symbolize.h"
 
 namespace dwell {
 
@@ -42,6 +44,10 @@ class Collector {
   // Counted calls of the function that starts at `entry`, which becomes known only when the addresses are named.
   void add_calls(LocationId caller, LocationId entry, uint64_t calls) { calls_[{caller, entry}] += calls; }
 
+  // Sees each batch of samples, unnamed, before it is cleared.
+  std::function<void(const Profile&)> on_flush;
+  SymbolizeOptions open_files() const;
+
   bool is_flush_due() const;
   void flush();
   // Names the addresses and ends the file. Throws Error if any write has failed.
@@ -49,8 +55,6 @@ class Collector {
   Profile take_named_profile();
 
  private:
-  std::vector<Replacement> find_names();
-
   Profile profile_;
   std::optional<NativeWriter> writer_;
   std::map<int64_t, ProcessId> latest_by_pid_;

@@ -5,9 +5,11 @@
 
 #include "base/subprocess.h"
 #include "base/text.h"
+#include "record/clock.h"
 #include "record/collector.h"
 #include "record/output_file.h"
 #include "record/outside/attach.h"
+#include "record/push/periodic_pusher.h"
 
 namespace dwell {
 namespace {
@@ -20,6 +22,15 @@ std::string runnable_path(const std::string& name) {
   if (stat(path->c_str(), &file) == 0 && S_ISDIR(file.st_mode)) throw LaunchError(name, EISDIR);
   if (access(path->c_str(), X_OK) != 0) throw LaunchError(name, errno);
   return *path;
+}
+
+int run_repeatedly(const SessionContext& context) {
+  const auto run = context.options.mode == "instructions" ? run_under_callgrind : run_session;
+  for (uint32_t runs = 1;; ++runs) {
+    const int status = run(context);
+    context.collector.profile().recording.runs = runs;
+    if (status != 0 || context.signals.was_asked_to_stop() || runs >= context.options.repeat) return status;
+  }
 }
 
 }  // namespace
@@ -44,6 +55,15 @@ RecordResult record(const RecordOptions& options) {
   recording.mode = options.mode;
   recording.command = options.command;
 
+  std::optional<PeriodicPusher> pusher;
+  if (!options.push_url.empty()) {
+    pusher.emplace(
+        PushOptions{options.push_url, options.service.empty() ? std::string(base_name(program)) : options.service,
+                    options.labels},
+        std::chrono::nanoseconds(static_cast<int64_t>(options.push_every_s * kSecond)));
+    collector.on_flush = [&](const Profile& profile) { pusher->collect(profile, collector.open_files()); };
+  }
+
   SignalRelay signals;
   const SessionContext context = {options, program, collector, signals, [&] { output.keep(); }};
   int status = 0;
@@ -52,14 +72,13 @@ RecordResult record(const RecordOptions& options) {
   } else if (finder) {
     run_attached(context, std::move(finder));
   } else {
-    const auto run = options.mode == "instructions" ? run_under_callgrind : run_session;
-    for (status = run(context); status == 0 && !signals.was_asked_to_stop() && recording.runs < options.repeat;) {
-      ++recording.runs;
-      status = run(context);
-    }
+    status = run_repeatedly(context);
   }
+  collector.flush();
+  collector.on_flush = nullptr;
+  const std::string warning = pusher ? pusher->finish(collector.profile(), collector.open_files()) : "";
   collector.finish();
-  return {output.path(), status};
+  return {output.path(), warning, status};
 }
 
 }  // namespace dwell

@@ -25,6 +25,11 @@ struct RecordOptions {
   std::string mode = "cpu";
   std::optional<double> rate_hz;  // Without it, the rate starts high and settles at 1 kHz.
   uint32_t repeat = 1;
+  // To send the profile to a server as it grows.
+  std::string push_url;
+  std::string service;  // Empty for the program's name.
+  std::vector<std::string> labels;
+  double push_every_s = 15;
   // For --mode calls.
   std::string only;
   std::vector<std::string> libraries;
@@ -34,6 +39,7 @@ struct RecordOptions {
 
 struct RecordResult {
   std::string path;
+  std::string warning;
   int status = 0;  // The program's, as a shell gives it.
 };
 

@@ -28,6 +28,9 @@ void check_combination(const Arguments& arguments) {
   require(mode == "calls" || !(arguments.has("--only") || arguments.has("--library")),
           "--only and --library go with --mode calls");
   require(mode == "instructions" || !arguments.has("--cache"), "--cache goes with --mode instructions");
+  require(
+      arguments.has("--push") || !(arguments.has("--every") || arguments.has("--service") || arguments.has("--label")),
+      "--every, --service and --label go with --push");
 }
 
 void print_where_it_waits(const Profile& profile) { fmt::print(stderr, "{}", describe_waits(profile)); }
@@ -42,6 +45,10 @@ int run_record(const Arguments& arguments) {
       .mode = arguments.text("--mode", "cpu"),
       .rate_hz = arguments.number("--rate", 1, 20'000),
       .repeat = static_cast<uint32_t>(arguments.integer("--repeat", 1, 1'000'000).value_or(1)),
+      .push_url = arguments.text("--push"),
+      .service = arguments.text("--service"),
+      .labels = arguments.list("--label"),
+      .push_every_s = arguments.number("--every", 0.5, 3000).value_or(15),
       .only = arguments.text("--only"),
       .libraries = arguments.list("--library"),
       .simulate_cache = arguments.has("--cache"),
@@ -52,6 +59,7 @@ int run_record(const Arguments& arguments) {
     if (!arguments.has("--quiet") && std::filesystem::is_regular_file(result.path)) {
       print_summary(read_profile(result.path), result.path, STDERR_FILENO);
     }
+    if (!result.warning.empty()) fmt::print(stderr, "dwell: {}\n", printable(result.warning));
     return result.status;
   } catch (const LaunchError& error) {
     fmt::print(stderr, "dwell: {}\n", printable(error.what()));
@@ -82,6 +90,10 @@ Command record_command() {
               {"--only", "RE", "With --mode calls, count only the functions that match"},
               {"--library", "NAME", "With --mode calls, count this library's functions", Arity::kAny},
               {"--cache", "", "With --mode instructions, also simulate cache and branch misses"},
+              {"--push", "URL", "Also send the profile to Grafana Pyroscope as it grows"},
+              {"--every", "SECONDS", "With --push, how often (default: 15)"},
+              {"--service", "NAME", "With --push, the service to file it under (default: the program's name)"},
+              {"--label", "NAME=VALUE", "With --push, another label", Arity::kAny},
               {"-q,--quiet", "", "Print no summary"},
               {"CMD", "", "The program and its arguments", Arity::kAny},
           },
