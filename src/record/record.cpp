@@ -27,8 +27,8 @@ std::string runnable_path(const std::string& name) {
 int run_repeatedly(const SessionContext& context) {
   const auto run = context.options.mode == "instructions" ? run_under_callgrind : run_session;
   for (uint32_t runs = 1;; ++runs) {
-    const int status = run(context);
     context.collector.profile().recording.runs = runs;
+    const int status = run(context);
     if (status != 0 || context.signals.was_asked_to_stop() || runs >= context.options.repeat) return status;
   }
 }
