@@ -197,7 +197,8 @@ bool ThreadSampler::send_frames(wire::RecordWriter& writer, std::span<const unwi
   writer.complete();
   ring.samples.fetch_add(1, std::memory_order_relaxed);
   // A thread names itself early, if at all, and may be killed without notice.
-  if (std::has_single_bit(++samples_) || samples_ % 1024 == 0) report(false);
+  ++samples_;
+  if (std::has_single_bit(samples_) || samples_ % 1024 == 0) report(false);
   return true;
 }
 

@@ -80,7 +80,7 @@ TrapSource source_of(const siginfo_t& signal) {
   uint64_t data = 0;
   if (signal.si_code == kTrapPerf) {
     // The kernel's si_perf_data, for which glibc has no name.
-    std::memcpy(&data, &signal.si_addr + 1, sizeof data);
+    std::memcpy(&data, reinterpret_cast<const char*>(&signal.si_addr) + sizeof(void*), sizeof data);
     if (data == kSignature) return TrapSource::kPerfEvent;
   }
   const bool is_tick = signal.si_code == SI_TIMER && reinterpret_cast<uint64_t>(signal.si_ptr) == kSignature;
