@@ -10,7 +10,7 @@ namespace dwell {
 namespace {
 
 constexpr size_t kMagicSize = 12;
-constexpr std::string_view kMarshalMagic = "\x84\x95\xa6\xbe";
+constexpr std::string_view kValueStart = "\x84\x95\xa6\xbe";
 constexpr std::string_view kGlobalsSection = "SYMB";
 
 // Inside a native program, the table of globals is the first of several pairs of a name and a value.
@@ -74,10 +74,10 @@ bool Bytecode::read_embedded() {
   const std::unique_ptr<Binary> program = open_binary(file_);
   const std::string_view data = program->section_bytes("data");
   constexpr size_t kFirstNameEnds = 32;
-  size_t at = data.find(kMarshalMagic);
+  size_t at = data.find(kValueStart);
   while (at != std::string_view::npos &&
          data.substr(at, kFirstNameEnds).find(kGlobalsSection) == std::string_view::npos) {
-    at = data.find(kMarshalMagic, at + 1);
+    at = data.find(kValueStart, at + 1);
   }
   std::optional<BytecodeLayout> layout = at == std::string_view::npos ? std::nullopt : search_for_code(data);
   if (!layout) return false;

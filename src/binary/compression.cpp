@@ -1,12 +1,13 @@
 #include "binary/compression.h"
 
+#include <libdeflate.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/Compression.h>
+#include <llvm/Support/Error.h>
 #include <lzma.h>
 
 #include "base/byte_reader.h"
-#include "binary/llvm_errors.h"
 
 namespace dwell {
 namespace {
@@ -17,17 +18,22 @@ constexpr uint64_t kLargestMiniDebugInfo = 256 << 20;
 // The memory is not cleared, so a false size costs nothing.
 std::shared_ptr<uint8_t[]> room_for(uint64_t size) { return std::shared_ptr<uint8_t[]>(new uint8_t[size]); }
 
-SharedBytes unpacked(llvm::DebugCompressionType type, std::string_view packed, uint64_t size) {
-  namespace compression = llvm::compression;
+// libdeflate is about three times as fast as zlib, and nearly every profile unpacks the C library's sections.
+bool inflate_into(std::string_view packed, uint8_t* room, size_t& size) {
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
+      libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
+  return inflater && libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(), room, size, &size) ==
+                         LIBDEFLATE_SUCCESS;
+}
+
+SharedBytes unpacked(bool is_zstd, std::string_view packed, size_t size) {
   if (size > kLargestSection) fail("a section unpacks to {} bytes, over the limit of 16 GiB", size);
   const std::shared_ptr<uint8_t[]> room = room_for(size);
-  size_t written = size;
-  const auto input = llvm::arrayRefFromStringRef(packed);
-  llvm::Error error = type == llvm::DebugCompressionType::Zstd
-                          ? compression::zstd::decompress(input, room.get(), written)
-                          : compression::zlib::decompress(input, room.get(), written);
-  if (error) fail("it is damaged: {}", llvm::toString(std::move(error)));
-  return {{reinterpret_cast<const char*>(room.get()), written}, room};
+  const bool is_whole = is_zstd ? !llvm::errorToBool(llvm::compression::zstd::decompress(
+                                      llvm::arrayRefFromStringRef(packed), room.get(), size))
+                                : inflate_into(packed, room.get(), size);
+  if (!is_whole) fail("a compressed section is damaged");
+  return {{reinterpret_cast<const char*>(room.get()), size}, room};
 }
 
 }  // namespace
@@ -37,15 +43,13 @@ SharedBytes debug_section(const Binary& binary, std::string_view name) {
     if (!section->is_compressed) return binary.contents().part(section->bytes);
     ByteReader reader(section->bytes);
     const auto header = reader.read<llvm::ELF::Elf64_Chdr>();
-    const bool is_zstd = header.ch_type == llvm::ELF::ELFCOMPRESS_ZSTD;
-    return unpacked(is_zstd ? llvm::DebugCompressionType::Zstd : llvm::DebugCompressionType::Zlib,
-                    reader.bytes(reader.remaining()), header.ch_size);
+    return unpacked(header.ch_type == llvm::ELF::ELFCOMPRESS_ZSTD, reader.bytes(reader.remaining()), header.ch_size);
   }
   // The older GNU form, which Go writes on macOS.
   ByteReader reader(binary.section_bytes(std::string("z").append(name)));
   if (reader.at_end() || reader.bytes(4) != "ZLIB") return {};
   const auto size = reader.read_big_endian<uint64_t>();
-  return unpacked(llvm::DebugCompressionType::Zlib, reader.bytes(reader.remaining()), size);
+  return unpacked(false, reader.bytes(reader.remaining()), size);
 }
 
 bool has_dwarf(const Binary& binary) {

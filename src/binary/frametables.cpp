@@ -120,42 +120,44 @@ bool Frametables::read_tables(const std::vector<uint64_t>& tables) {
 
 bool Frametables::read_table(uint64_t address, uint32_t unit) {
   ByteReader table(binary_->bytes_at(address));
-  const auto here = [&] { return address + table.position(); };
-  const auto read_relative = [&]() -> uint64_t {
-    const uint64_t origin = here();
-    const auto offset = table.read<int32_t>();
-    return offset == 0 ? 0 : origin + offset;
-  };
+  // Tables that overlap could otherwise make more sites than the file has room for.
+  const size_t most_sites = binary_->contents().bytes.size() / 16;
   for (auto count = table.read<uint64_t>(); count != 0; --count, align(table, 8)) {
-    Site site{.return_address = binary_->pointer_at(here()), .unit = unit};
-    // Tables that overlap could otherwise make more sites than the file has room for.
-    if (binary_->code_section_at(site.return_address - 1) == nullptr ||
-        sites_.size() > binary_->contents().bytes.size() / 16)
-      return false;
+    Site site{.return_address = binary_->pointer_at(address + table.position()), .unit = unit};
+    if (binary_->code_section_at(site.return_address - 1) == nullptr || sites_.size() > most_sites) return false;
     table.bytes(8);
     const auto flags = table.read<uint16_t>();
     table.bytes(table.read<uint16_t>() * size_t{2});
     if (flags == kReturnsToC) continue;
 
-    site.is_allocation = layout_ == Layout::k411 && (flags & kIsAllocation) != 0;
-    const size_t parts = site.is_allocation ? table.bytes(table.read<uint8_t>()).size() : 1;
-    if ((flags & kHasDebugInfo) != 0 && layout_ == Layout::k411) {
-      align(table, 4);
-      site.first_allocation = allocations_.size();
-      for (size_t part = 0; part < parts; ++part) {
-        const uint64_t debug_info = read_relative();
-        if (site.debug_info == 0) site.debug_info = debug_info;
-        if (site.is_allocation && debug_info != 0) allocations_.emplace_back(debug_info, site.return_address);
-      }
+    if (layout_ == Layout::k411) {
+      read_offsets(table, address, flags, site);
     } else if ((flags & kHasDebugInfo) != 0) {
       align(table, 8);
-      site.debug_info = layout_ == Layout::k404 ? binary_->pointer_at(here()) : here();
+      const uint64_t field = address + table.position();
+      site.debug_info = layout_ == Layout::k404 ? binary_->pointer_at(field) : field;
       table.bytes(8);
       if (binary_->bytes_at(site.debug_info).empty()) return false;
     }
     sites_.push_back(site);
   }
   return true;
+}
+
+// From 4.11, a descriptor ends with the size of each allocation, and then an offset for each, or one for a call.
+void Frametables::read_offsets(ByteReader& table, uint64_t table_address, uint16_t flags, Site& site) {
+  site.is_allocation = (flags & kIsAllocation) != 0;
+  site.first_allocation = allocations_.size();
+  const size_t parts = site.is_allocation ? table.bytes(table.read<uint8_t>()).size() : 1;
+  if ((flags & kHasDebugInfo) == 0) return;
+  align(table, 4);
+  for (size_t part = 0; part < parts; ++part) {
+    const uint64_t origin = table_address + table.position();
+    const auto offset = table.read<int32_t>();
+    if (offset == 0) continue;
+    if (site.debug_info == 0) site.debug_info = origin + offset;
+    if (site.is_allocation) allocations_.emplace_back(origin + offset, site.return_address);
+  }
 }
 
 // From 5.2 a line starts at bit 51. Before, it started at bit 44, and then some line is below 128.

@@ -10,6 +10,8 @@
 
 namespace dwell {
 
+class ByteReader;
+
 struct OCamlPosition {
   std::string_view scope;  // Such as "Ledger.post.(fun)"; empty before OCaml 4.11.
   std::string_view file;
@@ -61,6 +63,7 @@ class Frametables {
 
   bool read_tables(const std::vector<uint64_t>& tables);
   bool read_table(uint64_t address, uint32_t unit);
+  void read_offsets(ByteReader& table, uint64_t table_address, uint16_t flags, Site& site);
   bool has_wide_lines() const;
   OCamlPosition position_at(uint64_t address, uint64_t word) const;
   void find_entries();

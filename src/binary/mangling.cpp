@@ -38,7 +38,7 @@ std::string printed(Print print) {
 class NameBuilder {
  public:
   void reset() {}
-  void* allocateNodeArray(size_t count) { return memory_.Allocate<Node*>(count); }
+  void* allocateNodeArray(size_t count) { return memory_.Allocate(count * sizeof(Node*), alignof(Node*)); }
 
   template <typename T, typename... Args>
   Node* makeNode(Args&&... args) {
@@ -115,6 +115,9 @@ class NameParser : public itanium::AbstractManglingParser<NameParser, NameBuilde
  public:
   using Base::Base;
 
+  // GCC writes a whole type here, as in std::is_same<A, B>::value, where the ABI wants its parts.
+  Node* parseUnresolvedType() { return look() == 'S' && look(1) == 't' ? parseType() : Base::parseUnresolvedType(); }
+
   Node* parseType() {
     return nested([&] { return Base::parseType(); });
   }
@@ -153,7 +156,7 @@ std::optional<CppName> demangle_itanium(std::string_view symbol) {
   NameParser parser(symbol.data(), symbol.data() + symbol.size());
   Node* root = parser.parse();
   if (root == nullptr && !parser.ASTAllocator.too_large) {
-    // LLVM rejects some return types as GCC mangles them, and the name does not need those.
+    // The name does not need the return type and parameters, which are the likeliest parts to be rejected.
     parser.reset(symbol.data(), symbol.data() + symbol.size());
     root = parser.parse(false);
   }

@@ -86,8 +86,8 @@ void print_frames(const Profile& profile, uint64_t address, const std::vector<Lo
 
 void write_frames(const Profile& profile, uint64_t address, const std::vector<LocationId>& frames, JsonWriter& json) {
   json.begin_object().field("address", fmt::format("{:#x}", address)).key("frames").begin_array();
-  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-    const Location& location = profile.locations()[*frame];
+  for (size_t depth = frames.size(); depth-- > 0;) {
+    const Location& location = profile.locations()[frames[depth]];
     json.begin_object().field("function", profile.functions()[location.function].name);
     if (location.line != 0) json.field("file", profile.files()[location.file]).field("line", location.line);
     json.end_object();

@@ -47,6 +47,7 @@ const std::vector<DemangleCase>& demangle_cases() {
       {"_Z3maxIiET_S0_S0_", "max<int>", kCpp},
       {"_ZSteqIcEN9__gnu_cxx11__enable_ifIXsrSt9__is_charIT_E7__valueEbE6__typeERKS3_S8_", "std::operator==<char>",
        kCpp},
+      {"_ZZ1fIcENSt9enable_ifIXsrSt7is_sameIT_cE5valueEvE4typeEvEN5Local3runEv", "f<char>::Local::run", kCpp},
       {"_Z4nameB5cxx11v", "name", kCpp},
       {"_ZZ3runiENKUliE_clEi", "run::{lambda}::operator()", kCpp},
       {"_ZZ3runiENKUliE0_clEi", "run::{lambda#2}::operator()", kCpp},
