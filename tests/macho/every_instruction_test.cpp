@@ -129,14 +129,16 @@ INSTANTIATE_TEST_SUITE_P(
                     Build{"arm64_no_tables", "arm64", kNoTables, {0}, false}),
     testing::PrintToStringParamName());
 
-TEST(MachO, UnwindsOcamlSequencesAndSignedReturnsOnArm64) {
+TEST(MachO, UnwindsOcamlSequencesAndSignedReturns) {
   DWELL_REQUIRE(can_build_mach_fixtures(), "clang-19 and llvm-19");
-  const MachFixture fixture("arm64", "sequences_arm64.s", "");
-  EmulatedProgram program(fixture.file);
-  ShadowCheck check(fixture, program);
-  EXPECT_TRUE(program.run(fixture.address_of("thread_start"), std::ref(check)));
-  EXPECT_THAT(fixture.describe(program.registers().pc), testing::StartsWith("finish+"));
-  EXPECT_THAT(check.faults, testing::IsEmpty());
+  for (const std::string cpu : {"x86_64", "arm64"}) {
+    const MachFixture fixture(cpu, "sequences_" + cpu + ".s", "");
+    EmulatedProgram program(fixture.file);
+    ShadowCheck check(fixture, program);
+    EXPECT_TRUE(program.run(fixture.address_of("thread_start"), std::ref(check)));
+    EXPECT_THAT(fixture.describe(program.registers().pc), testing::StartsWith("finish+"));
+    EXPECT_THAT(check.faults, testing::IsEmpty());
+  }
 }
 
 TEST(MachO, SurvivesDamagedFiles) {

@@ -99,12 +99,21 @@ _ocaml_function:
   mov sp, x29
   ldr x29, [sp], #16
   .cfi_restore_state
+  stp x26, x16, [sp, #-16]!
+  .cfi_adjust_cfa_offset 16
+  b Lcollect
+Lcollected:
+  ldr x26, [sp], #16
+  .cfi_adjust_cfa_offset -16
   adr x9, _leaf
   ldr x30, [sp, #8]
   add sp, sp, #16
   .cfi_adjust_cfa_offset -16
   br x9
   .cfi_adjust_cfa_offset 16
+Lcollect:
+  bl _signed
+  b Lcollected
   .cfi_endproc
 
 _grow_stack:
