@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# Compiles and links the macOS build on Linux: scripts/cross_macos.sh [arm64] [x86_64]
+#
+# The system's headers are zig's copy, and the libraries conda-forge's. LLVM and RE2 are not to be had for macOS, so
+# their symbols stay undefined, and the result cannot run. Any other undefined symbol is an error.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools=$HOME/.cache/dwell
+zig=$tools/zig/lib/zig
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+export SDK=$PWD/build-macos/sdk PATH=$PWD/scripts/cross_macos:$PATH
+
+install_libraries() {
+  [ ! -f "$LIBRARIES/lib/libc++.dylib" ] || return 0
+  echo "dev: installing libraries for $1 from conda-forge in $LIBRARIES" >&2
+  rm -rf "$LIBRARIES"
+  CONDA_OVERRIDE_OSX=13.0 micromamba create -y -q --platform "$1" -p "$LIBRARIES" -c conda-forge \
+    libcxx fmt simdjson zstd zlib expat liblzma-devel ncurses libdeflate </dev/null
+}
+
+# header_package NAME CMAKE_CODE
+header_package() {
+  mkdir -p "$SDK/host/lib/cmake/$1"
+  echo "$2" >"$SDK/host/lib/cmake/$1/$1Config.cmake"
+  echo "set(PACKAGE_VERSION_COMPATIBLE ON)" >"$SDK/host/lib/cmake/$1/$1ConfigVersion.cmake"
+}
+
+# The remaining libraries lend only their headers, which must be seen without the rest of /usr/include.
+lay_out_sdk() {
+  rm -rf "$SDK"
+  mkdir -p "$SDK"/usr/{lib,include/c++} "$SDK"/host/{include,lib/pkgconfig}
+  ln -s "$zig"/libc/include/any-macos-any/* "$SDK/usr/include"
+  ln -s "$zig/libcxx/include" "$SDK/usr/include/c++/v1"
+  ln -s "$zig"/libcxxabi/include/*.h "$SDK/host/include"
+  for name in System m pthread dl; do ln -s "$zig/libc/darwin/libSystem.tbd" "$SDK/usr/lib/lib$name.tbd"; done
+  ln -s /usr/include/{CLI,protozero,re2,tsl} /usr/include/*/curl /usr/lib/llvm-19/include/{llvm,llvm-c} \
+    "$SDK/host/include"
+  header_package CLI11 "add_library(CLI11::CLI11 INTERFACE IMPORTED)"
+  header_package tsl-robin-map "add_library(tsl::robin_map INTERFACE IMPORTED)"
+  header_package LLVM $'function(llvm_map_components_to_libnames)\nendfunction()'
+  for name in re2 libcurl; do
+    printf 'Name: %s\nDescription:\nVersion: 0\n' $name >"$SDK/host/lib/pkgconfig/$name.pc"
+  done
+}
+
+check_symbols() {
+  local strays
+  strays=$(llvm-nm-19 -m -u -C "$1" | grep 'dynamically looked up' | grep -vE 'external (.* for )?(llvm::|_LLVM|re2::)' || true)
+  [ -z "$strays" ] || {
+    printf 'dev: %s has undefined symbols:\n%s\n' "$1" "$strays" >&2
+    exit 1
+  }
+}
+
+[ -d "$zig" ] || {
+  echo "dev: this needs zig 0.15 from conda-forge in $tools/zig, which ./dev installs if it finds micromamba" >&2
+  exit 1
+}
+lay_out_sdk
+[ $# -gt 0 ] || set -- arm64 x86_64
+for CPU in "$@"; do
+  platform=osx-${CPU#x86_}
+  export CPU LIBRARIES=$tools/$platform PKG_CONFIG_LIBDIR=$tools/$platform/lib/pkgconfig:$SDK/host/lib/pkgconfig
+  install_libraries "$platform"
+  folder=build-macos/$CPU
+  cmake -G Ninja -B "$folder" --toolchain scripts/cross_macos/toolchain.cmake --log-level=WARNING \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+    -DCMAKE_COMPILE_WARNING_AS_ERROR=ON >/dev/null
+  cmake --build "$folder" --parallel "$jobs" --target dwell -- -k 0
+  check_symbols "$folder/bin/dwell"
+  echo "dev: macOS $CPU compiles and links"
+done

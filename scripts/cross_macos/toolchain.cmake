@@ -1,0 +1,33 @@
+# For scripts/cross_macos.sh, which lays out SDK and LIBRARIES, and passes them with CPU in the environment.
+set(CMAKE_SYSTEM_NAME Darwin)
+set(CMAKE_SYSTEM_VERSION 22.0.0)
+set(CMAKE_SYSTEM_PROCESSOR $ENV{CPU})
+set(CMAKE_OSX_SYSROOT $ENV{SDK} CACHE PATH "")
+set(CMAKE_OSX_DEPLOYMENT_TARGET 13.0 CACHE STRING "")
+
+set(CMAKE_C_COMPILER clang-19)
+set(CMAKE_CXX_COMPILER clang++-19)
+set(CMAKE_C_COMPILER_TARGET $ENV{CPU}-apple-macos13.0)
+set(CMAKE_CXX_COMPILER_TARGET $ENV{CPU}-apple-macos13.0)
+set(CMAKE_INSTALL_NAME_TOOL llvm-install-name-tool-19 CACHE FILEPATH "")
+
+# zig's libc++ has no __config_site. With availability on, what macOS 13 lacks is an error.
+foreach(setting IN ITEMS ABI_VERSION=1 ABI_NAMESPACE=__1 HAS_THREADS HAS_MONOTONIC_CLOCK HAS_TERMINAL HAS_FILESYSTEM
+    HAS_RANDOM_DEVICE HAS_LOCALIZATION HAS_UNICODE HAS_WIDE_CHARACTERS HAS_VENDOR_AVAILABILITY_ANNOTATIONS
+    PSTL_BACKEND_SERIAL HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE)
+  list(APPEND libcxx_settings -D_LIBCPP_${setting})
+endforeach()
+list(REMOVE_DUPLICATES libcxx_settings)
+list(JOIN libcxx_settings " " libcxx_flags)
+set(CMAKE_CXX_FLAGS_INIT "${libcxx_flags} -isystem $ENV{LIBRARIES}/include -isystem $ENV{SDK}/host/include")
+
+set(CMAKE_SHARED_LINKER_FLAGS_INIT "-fuse-ld=lld -L$ENV{LIBRARIES}/lib")
+set(CMAKE_MODULE_LINKER_FLAGS_INIT "${CMAKE_SHARED_LINKER_FLAGS_INIT}")
+set(CMAKE_EXE_LINKER_FLAGS_INIT "${CMAKE_SHARED_LINKER_FLAGS_INIT} -Wl,-undefined,dynamic_lookup")
+
+set(CMAKE_FIND_ROOT_PATH $ENV{LIBRARIES} $ENV{SDK}/host)
+set(CMAKE_PREFIX_PATH /)
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind IN ITEMS INCLUDE LIBRARY PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
