@@ -183,6 +183,13 @@ TEST_F(Annotate, InstructionsComeOnlyFromTheProgramThatRan) {
   EXPECT_GT(total_percent(sandbox_.check("dwell annotate work --asm --binary kept"), "spin>"), 50);
 }
 
+TEST_F(Annotate, DoesNotTakeTheUsersFileForTheStandardLibrarys) {
+  sandbox_.write("callgrind.out", "events: Ir\nfl=list.ml\nfn=Stdlib.List.map\n1 5\nfn=List.own\n1 5\n");
+  sandbox_.write("list.ml", "let own = ()\n");
+  EXPECT_THAT(sandbox_.check("dwell annotate callgrind.out own"), HasSubstr("let own"));
+  EXPECT_THAT(sandbox_.check("dwell annotate callgrind.out map"), HasSubstr("list.ml is missing"));
+}
+
 TEST_F(Annotate, RefusesInOneLine) {
   sandbox_.write("stacks.txt", "main;A.f 2\nmain;B.f 1\n");
   for (const auto& [arguments, message] : std::initializer_list<std::pair<std::string, std::string>>{

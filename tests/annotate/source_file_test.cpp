@@ -12,8 +12,7 @@ using testing::HasSubstr;
 
 SourceFile source_at(const std::string& path, const std::vector<std::string>& folders = {}, Module module = {}) {
   Profile profile;
-  const FileId file = profile.add_file(path);
-  return load_source(profile, file, profile.add_module(std::move(module)), folders);
+  return load_source(profile, {kNone, profile.add_file(path), 1, profile.add_module(std::move(module))}, folders);
 }
 
 TEST(SourceFile, SplitsLinesWhateverTheirEnds) {
@@ -34,6 +33,12 @@ TEST(SourceFile, FindsTheCopyThatDuneCompiled) {
   sandbox.check("mkdir -p _build/default/lib && echo compiled > _build/default/lib/a.ml");
   const Module program = {.path = sandbox.path("_build/default/bin/main.exe")};
   EXPECT_THAT(source_at("/workspace_root/lib/a.ml", {}, program).lines, ElementsAre("compiled"));
+}
+
+TEST(SourceFile, KnowsOneThatEndsTooSoon) {
+  const test::Sandbox sandbox;
+  sandbox.write("a.c", "");
+  EXPECT_THAT(source_at(sandbox.path("a.c")).problem, HasSubstr("has changed since the build, by its length"));
 }
 
 TEST(SourceFile, ReadsOnlyRegularTextOfASourceFilesSize) {

@@ -17,17 +17,29 @@ async function milliseconds(work) {
   return performance.now() - start;
 }
 
-/** Waits until the browser has drawn a frame. */
-function painted(page) {
-  return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+/** The time until `load` is done and the browser has drawn a frame, and the CPU time that the tab took for it. */
+async function firstPaint(page, load) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  const cpuSoFar = async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return 1000 * metrics.find(({ name }) => name === "ProcessTime").value;
+  };
+  const before = await cpuSoFar();
+  const wall = await milliseconds(async () => {
+    await load();
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  });
+  return { wall, cpu: (await cpuSoFar()) - before };
 }
 
-/** Runs in the page. Times each action with the layout that it causes. */
+/** Runs in the page. Times each action until the graph and the table are drawn and laid out. */
 async function interact() {
   const timed = async (action) => {
-    await new Promise((done) => setTimeout(done, 100));
+    await new Promise((done) => setTimeout(done, 250));
     const [start, before] = [performance.now(), location.hash];
     action();
+    while (document.getElementById("flame").ariaBusy === "true") await new Promise(requestAnimationFrame);
     document.body.getBoundingClientRect();
     return location.hash === before ? [] : [performance.now() - start];
   };
@@ -57,17 +69,16 @@ const writing = await milliseconds(() => execFileSync(dwell, ["view", profile, "
 const browser = await launchBrowser();
 try {
   const page = await browser.newPage({ viewport: VIEWPORT });
-  const ours = await milliseconds(async () => {
-    await page.goto(pathToFileURL(html).href);
-    await page.waitForFunction(() => !document.getElementById("app").hidden);
-    await painted(page);
+  const ours = await firstPaint(page, async () => {
+    await page.goto(pathToFileURL(html).href, { timeout: 0 });
+    await page.waitForFunction(() => document.getElementById("flame").ariaBusy === "false", null, { timeout: 0 });
   });
   const actions = await page.evaluate(interact);
   const { sizes } = JSON.parse(await page.textContent("#profile-data"));
   await page.close();
   console.log(`${sizes.samples} samples, ${sizes.nodes} distinct call paths`);
   print("dwell view, writing the page", writing, megabytes(html));
-  print("dwell, first paint", ours);
+  print("dwell, first paint", ours.wall, `${ours.cpu.toFixed(0)} ms of CPU`);
   for (const [name, times] of Object.entries(actions)) {
     times.sort((a, b) => a - b);
     print(
@@ -79,12 +90,10 @@ try {
 
   const peer = await browser.newPage({ viewport: VIEWPORT });
   await openSpeedscope(peer);
-  const theirs = await milliseconds(async () => {
-    await loadInSpeedscope(peer, profile);
-    await painted(peer);
-  });
-  print("speedscope, first paint", theirs, megabytes(profile));
-  console.log(`first paint: dwell is ${(theirs / ours).toFixed(1)}x sooner than speedscope`);
+  const theirs = await firstPaint(peer, () => loadInSpeedscope(peer, profile));
+  print("speedscope, first paint", theirs.wall, `${theirs.cpu.toFixed(0)} ms of CPU, ${megabytes(profile)}`);
+  const [wall, cpu] = ["wall", "cpu"].map((clock) => (theirs[clock] / ours[clock]).toFixed(1));
+  console.log(`first paint: dwell is ${wall}x sooner than speedscope, with ${cpu}x less CPU`);
 } finally {
   await browser.close();
 }

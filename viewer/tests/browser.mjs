@@ -24,6 +24,6 @@ export async function openSpeedscope(page) {
 }
 
 export async function loadInSpeedscope(page, path) {
-  await page.locator("input[type=file]").setInputFiles(path);
+  await page.locator("input[type=file]").setInputFiles(path, { timeout: 0 });
   await page.waitForFunction(() => document.title.endsWith(" - speedscope"), null, { timeout: 0 });
 }

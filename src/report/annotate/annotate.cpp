@@ -74,7 +74,8 @@ void print_source(Screen& screen, const Profile& profile, FunctionId id, const s
     cost.total += line.total;
   }
   for (const auto& [key, costs] : files) {
-    print_source_file(screen, profile, function, load_source(profile, key.second, function.module, folders), costs);
+    const Location last = {id, key.second, costs.rbegin()->first, function.module};
+    print_source_file(screen, profile, function, load_source(profile, last, folders), costs);
   }
 }
 

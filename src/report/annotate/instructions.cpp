@@ -69,7 +69,7 @@ class StretchPrinter {
 
   std::string source_heading(const Location& at, FunctionId inner) {
     if (!sources_.contains(at.file)) {
-      const SourceFile& loaded = sources_[at.file] = load_source(names_, at.file, at.module, options_.source_folders);
+      const SourceFile& loaded = sources_[at.file] = load_source(names_, at, options_.source_folders);
       if (!loaded.problem.empty()) problems_.push_back(loaded.problem);
     }
     const SourceFile& source = sources_[at.file];

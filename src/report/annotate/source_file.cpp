@@ -1,14 +1,12 @@
 #include "report/annotate/source_file.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <optional>
 
 #include "base/descriptor.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/file_stamp.h"
 
 namespace dwell {
 namespace {
@@ -17,29 +15,19 @@ constexpr size_t kLargestSourceMiB = 32;
 constexpr uint32_t kContextLines = 3;
 constexpr uint32_t kLongestShownGap = 40;
 
-// A pipe or a device is no source file, and reading one might never end.
-std::optional<struct stat> regular_file_status(const std::string& path) {
-  struct stat status = {};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? std::optional(status) : std::nullopt;
-}
-
-int64_t modified_ns_of(const struct stat& status) {
-#ifdef __APPLE__
-  const timespec time = status.st_mtimespec;
-#else
-  const timespec time = status.st_mtim;
-#endif
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
-
-std::vector<std::string> source_candidates(const std::string& path, const std::string& module_path,
+std::vector<std::string> source_candidates(const Profile& profile, const Location& place,
                                            const std::vector<std::string>& folders) {
+  const std::string& path = profile.files()[place.file];
+  const std::string& module_path = profile.modules()[place.module].path;
   std::vector<std::string> candidates;
   for (size_t start = path.find_first_not_of('/'); start != std::string::npos;
        start = path.find_first_not_of('/', path.find('/', start))) {
     for (const std::string& folder : folders) candidates.push_back(std::filesystem::path(folder) / path.substr(start));
   }
-  candidates.push_back(path);
+  // OCaml's library records plain names such as list.ml, and a file of that name here is the user's own.
+  if (path.starts_with('/') || !profile.functions()[place.function].name.starts_with("Stdlib.")) {
+    candidates.push_back(path);
+  }
   // dune writes this for the project's folder, and keeps the text that it compiled under _build/CONTEXT.
   constexpr std::string_view kDuneRoot = "/workspace_root/";
   if (!path.starts_with(kDuneRoot)) return candidates;
@@ -55,9 +43,9 @@ std::vector<std::string> source_candidates(const std::string& path, const std::s
 int64_t built_by_ns(const Profile& profile, const Module& module) {
   if (module.modified_ns != 0) return module.modified_ns;
   const int64_t recorded = profile.recording.start_unix_ns;
-  const std::optional<struct stat> status = regular_file_status(module.path);
-  if (!status) return recorded;
-  return recorded == 0 ? modified_ns_of(*status) : std::min(recorded, modified_ns_of(*status));
+  const std::optional<FileStamp> stamp = stamp_of(module.path);
+  if (!stamp) return recorded;
+  return recorded == 0 ? stamp->modified_ns : std::min(recorded, stamp->modified_ns);
 }
 
 std::vector<std::string> read_source_lines(const std::string& path, size_t size) {
@@ -75,25 +63,28 @@ std::vector<std::string> read_source_lines(const std::string& path, size_t size)
 
 }  // namespace
 
-SourceFile load_source(const Profile& profile, FileId file, ModuleId module, const std::vector<std::string>& folders) {
-  const std::string& recorded_path = profile.files()[file];
-  for (const std::string& path : source_candidates(recorded_path, profile.modules()[module].path, folders)) {
-    const std::optional<struct stat> status = regular_file_status(path);
-    if (!status) continue;
-    SourceFile source = {file, path};
+SourceFile load_source(const Profile& profile, const Location& place, const std::vector<std::string>& folders) {
+  for (const std::string& path : source_candidates(profile, place, folders)) {
+    const std::optional<FileStamp> stamp = stamp_of(path);
+    // Reading a pipe or a device might never end.
+    std::error_code unreadable;
+    if (!stamp || !std::filesystem::is_regular_file(path, unreadable)) continue;
+    SourceFile source = {place.file, path};
     try {
-      source.lines = read_source_lines(path, status->st_size);
+      source.lines = read_source_lines(path, stamp->size);
     } catch (const Error& error) {
-      return {file, path, {}, fmt::format("No source: {}.", error.what())};
+      return {place.file, path, {}, fmt::format("No source: {}.", error.what())};
     }
-    const int64_t built = built_by_ns(profile, profile.modules()[module]);
-    if (built != 0 && modified_ns_of(*status) > built) {
-      source.problem =
-          fmt::format("{} has changed since the build, by its date, so costs may be on the wrong lines.", path);
+    const int64_t built = built_by_ns(profile, profile.modules()[place.module]);
+    const bool is_short = place.line > source.lines.size();
+    if (is_short || (built != 0 && stamp->modified_ns > built)) {
+      source.problem = fmt::format("{} has changed since the build, by its {}, so costs may be on the wrong lines.",
+                                   path, is_short ? "length" : "date");
     }
     return source;
   }
-  return {file, recorded_path, {}, fmt::format("{} is missing. If it has moved, give --source-dir.", recorded_path)};
+  const std::string& path = profile.files()[place.file];
+  return {place.file, path, {}, fmt::format("{} is missing. If it is elsewhere, give --source-dir.", path)};
 }
 
 void check_source_folders(const std::vector<std::string>& folders) {

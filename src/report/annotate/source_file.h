@@ -14,11 +14,12 @@ struct SourceFile {
   FileId id = kNone;
   std::string path;                // Where it was found, or else as the profile has it.
   std::vector<std::string> lines;  // Without their ends.
-  std::string problem;             // A sentence, if it is missing, unreadable or newer than the build of `module`.
+  std::string problem;             // A sentence, if it is missing, unreadable or not what was built.
 };
 
-// Looks in each of `folders` for the longest end of the file's path, and then where the path says. Never throws.
-SourceFile load_source(const Profile& profile, FileId file, ModuleId module, const std::vector<std::string>& folders);
+// The file of `place`, whose line should be the last that is wanted. Looks in each of `folders` for the longest end of
+// its path, and then where the path says. Never throws.
+SourceFile load_source(const Profile& profile, const Location& place, const std::vector<std::string>& folders);
 
 // Throws Error for one that is no folder.
 void check_source_folders(const std::vector<std::string>& folders);

@@ -26,7 +26,7 @@ class ColumnWriter {
     }
   }
 
-  // Each number less the one before it, which is small where the numbers mostly rise.
+  // Each number less the one before it, which is small where the numbers change slowly.
   template <typename Rows, typename Field>
   void running_column(const Rows& rows, Field field) {
     int64_t last = 0;
@@ -51,9 +51,9 @@ std::string pack_columns(const PageSubject& subject, const SiteTree& tree, const
   for (const auto field : {&SiteTree::Site::function, &SiteTree::Site::file, &SiteTree::Site::line}) {
     writer.column(tree.sites, field);
   }
-  writer.running_column(tree.nodes, &SiteTree::Node::parent);
+  writer.running_column(tree.nodes, &SiteTree::Node::depth);
   writer.column(tree.nodes, &SiteTree::Node::frame);
-  writer.running_column(tracks.order, [&](size_t index) { return tree.node_of_stack[samples[index].stack]; });
+  writer.column(tracks.order, [&](size_t index) { return tree.node_of_stack[samples[index].stack]; });
   writer.running_column(tracks.order,
                         [&](size_t index) { return samples[index].time < 0 ? -1 : samples[index].time / kPageTickNs; });
   writer.column(tracks.order, [&](size_t index) { return samples[index].count; });

@@ -66,6 +66,9 @@ void write_page_tracks(JsonWriter& json, const Profile& profile, const Tracks& t
   for (const Sample& sample : profile.samples) {
     if (sample.time >= 0) duration = std::max(duration, sample.time / kPageTickNs + 1);
   }
+  if (duration != 0 && profile.recording.runs == 1) {
+    duration = std::max(duration, profile.recording.duration_ns / kPageTickNs);
+  }
   json.field("duration", duration).key("tracks").begin_array();
   for (const Track& track : tracks.rows) {
     json.begin_object().field("name", track.name).field("level", track.level).field("isThread", track.is_thread);
@@ -81,6 +84,7 @@ void write_page_header(const PageSubject& subject, SiteTree& tree, const Tracks&
   json.begin_object().field("title", subject.title);
   json.field("marginDeviations", kMarginDeviations);
   if (subject.is_comparison) json.field("noiseDeviations", compare_sides(subject.profile).noise.part_deviations());
+  json.field("canFoldRuntime", std::ranges::any_of(tree.nodes, [](const auto& node) { return node.frame % 2 == 1; }));
   write_page_metrics(json, subject);
   write_page_tracks(json, subject.profile, tracks);
   write_page_edges(json, subject, tree);

@@ -37,8 +37,10 @@ struct SiteTree {
     uint32_t line = 0;
   };
   struct Node {
-    uint32_t parent = 0;
+    uint32_t depth = 0;
     uint32_t frame = 0;  // Twice its site, plus 1 if folding the runtime takes it out.
+
+    bool operator==(const Node&) const = default;
   };
 
   // Gives the samples that have no stack a frame that says so.
@@ -47,7 +49,7 @@ struct SiteTree {
   Renumbering functions{0};
   Renumbering files{0};
   std::vector<Site> sites{1};
-  std::vector<Node> nodes{1};
+  std::vector<Node> nodes;  // In preorder.
   std::vector<uint32_t> node_of_stack;
 };
 

@@ -11,7 +11,7 @@ namespace dwell {
 namespace {
 
 struct SampledFile {
-  ModuleId module = kNone;
+  Location last;
   std::map<FunctionId, std::set<uint32_t>> lines;
 };
 
@@ -31,8 +31,9 @@ std::map<FileId, SampledFile> sampled_files(const PageSubject& subject) {
     const Location& location = profile.locations()[id];
     if (seen[id] || location.file == kNone || location.line == 0) continue;
     seen[id] = true;
-    files[location.file].module = location.module;
-    files[location.file].lines[location.function].insert(location.line);
+    SampledFile& file = files[location.file];
+    if (location.line > file.last.line) file.last = location;
+    file.lines[location.function].insert(location.line);
   }
   return files;
 }
@@ -46,7 +47,7 @@ std::vector<std::string> write_page_sources(const PageSubject& subject, SiteTree
   JsonWriter json(out);
   json.begin_object();
   for (const auto& [file, sampled] : sampled_files(subject)) {
-    const SourceFile source = load_source(profile, file, sampled.module, source_folders);
+    const SourceFile source = load_source(profile, sampled.last, source_folders);
     json.key(std::to_string(tree.files(file))).begin_object().field("problem", source.problem);
     std::set<uint32_t> shown;
     json.key("excerpts").begin_object();

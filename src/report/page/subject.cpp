@@ -28,6 +28,14 @@ PageMetric describe_chosen_metric(const Profile& profile) {
           is_empty ? why_empty(profile) : ""};
 }
 
+std::string describe_pair(const Profile& old_profile, const Profile& new_profile) {
+  const std::string& name = old_profile.metrics[old_profile.metric].name;
+  const uint64_t before = whole_cost(old_profile).samples;
+  const uint64_t after = whole_cost(new_profile).samples;
+  return before + after == 0 ? name
+                             : fmt::format("{}, {} → {} samples", name, format_count(before), format_count(after));
+}
+
 void add_call_graph(PageSubject& subject, const Profile& profile) {
   const bool needs_costs = !profile.recording.has_stacks;
   subject.functions.resize(profile.functions().size());
@@ -78,7 +86,7 @@ PageSubject page_subject(const Profile& old_profile, const std::string& old_path
   paired.metric = kNewMetric;
   const PageMetric before = describe_chosen_metric(old_profile);
   const PageMetric after = describe_chosen_metric(new_profile);
-  PageMetric metric = {after.metric, fmt::format("{} → {}", before.facts, after.facts), paired.recording.notes};
+  PageMetric metric = {after.metric, describe_pair(old_profile, new_profile), paired.recording.notes};
   for (const auto& [name, side] : {std::pair("Old", &before), std::pair("New", &after)}) {
     for (const std::string& note : side->notes) metric.notes.push_back(fmt::format("{}: {}", name, note));
     if (!side->why_empty.empty()) metric.notes.push_back(fmt::format("{}: {}", name, side->why_empty));

@@ -1,7 +1,7 @@
 // What src/report/page puts in the page. Entry 0 of each table means "none", and is the root of the stacks.
 
 import { unpackColumns } from "./columns";
-import { inPreorder, type Stacks } from "./stacks";
+import { type Stacks, stacksFromDepths } from "./stacks";
 
 export type Unit = "nanoseconds" | "bytes" | "count";
 export type Kind = "own" | "library" | "runtime" | "gc" | "label";
@@ -49,6 +49,7 @@ interface Header {
   marginDeviations: number;
   /** Only in a comparison: standard deviations in a change that is beyond noise. */
   noiseDeviations?: number;
+  canFoldRuntime: boolean;
   metrics: Metric[];
   metric: number;
   /** In microseconds, as all times are. 0 if the samples have none. */
@@ -92,9 +93,9 @@ export async function loadProfile(): Promise<Profile> {
   const perSample = () => new Float64Array(sizes.samples);
 
   const sites = { func: ids(sizes.sites), file: ids(sizes.sites), line: ids(sizes.sites) };
-  const parent = columns.readRunning(new Int32Array(sizes.nodes));
+  const depth = columns.readRunning(new Int32Array(sizes.nodes));
   const frame = ids(sizes.nodes);
-  const leaf = columns.readRunning(new Int32Array(sizes.samples));
+  const leaf = ids(sizes.samples);
   const time = columns.readRunning(perSample());
   const count = columns.read(perSample());
   const waiting = columns.read(new Uint8Array(sizes.samples));
@@ -102,7 +103,7 @@ export async function loadProfile(): Promise<Profile> {
   return {
     ...header,
     sites,
-    stacks: inPreorder(parent, frame, leaf, sites.func),
+    stacks: stacksFromDepths(depth, frame, leaf, sites.func),
     samples: { time, count, waiting: waiting.includes(1) ? waiting : null, weights },
   };
 }

@@ -7,42 +7,48 @@ export interface Stacks {
   func: Int32Array;
   /** By sample. */
   leaf: Int32Array;
+  /** How many of the nodes before this one are some sample's leaf. Most are not, so sums are kept for those only. */
+  leavesBefore: Int32Array;
   height: number;
 }
 
-/** Renumbers a tree whose parents come before their children. */
-export function inPreorder(parent: Int32Array, frame: Int32Array, leaf: Int32Array, funcOfSite: Int32Array): Stacks {
-  const count = parent.length;
-  const size = new Int32Array(count).fill(1);
-  for (let node = count - 1; node > 0; node--) size[parent[node]] += size[node];
-
-  const column = () => new Int32Array(count);
-  const tree = { parent: column(), end: column(), frame: column(), func: column(), leaf: leaf.slice(), height: 1 };
-  const place = column();
-  const depth = column();
-  // Until its last child is placed, a node's end is where the next one goes.
-  tree.end[0] = 1;
+/** From each node's depth, in preorder. It takes over the arrays. */
+export function stacksFromDepths(
+  depth: Int32Array,
+  frame: Int32Array,
+  leaf: Int32Array,
+  funcOfSite: Int32Array,
+): Stacks {
+  const count = depth.length;
+  const [parent, end, func] = [depth, new Int32Array(count), new Int32Array(count)];
+  const open = [0];
+  let last = 0;
   for (let node = 1; node < count; node++) {
-    const above = place[parent[node]];
-    const here = tree.end[above];
-    tree.end[above] += size[node];
-    place[node] = here;
-    tree.parent[here] = above;
-    tree.end[here] = here + 1;
-    tree.frame[here] = frame[node];
-    tree.func[here] = funcOfSite[frame[node] >> 1];
-    depth[node] = depth[parent[node]] + 1;
-    if (depth[node] >= tree.height) tree.height = depth[node] + 1;
+    const level = depth[node];
+    for (; last >= level; last--) end[open[last]] = node;
+    parent[node] = open[last];
+    func[node] = funcOfSite[frame[node] >> 1];
+    open[++last] = node;
   }
-  for (let sample = 0; sample < leaf.length; sample++) tree.leaf[sample] = place[leaf[sample]];
-  return tree;
+  for (; last >= 0; last--) end[open[last]] = count;
+  return { parent, end, frame, func, leaf, leavesBefore: countLeaves(count, leaf), height: open.length };
 }
 
-/** The nodes of a function that are not inside another of its calls. */
-export function outermostCalls(stacks: Stacks, func: number): number[] {
+function countLeaves(nodes: number, leaf: Int32Array): Int32Array {
+  const before = new Int32Array(nodes + 1);
+  for (let sample = 0; sample < leaf.length; sample++) before[leaf[sample] + 1] = 1;
+  for (let node = 1; node <= nodes; node++) before[node] += before[node - 1];
+  return before;
+}
+
+/** All the nodes of a function, or only those that are not inside another of them. */
+export function nodesOf(stacks: Stacks, id: number, which: "all" | "outermost"): number[] {
+  const { func, end } = stacks;
   const nodes: number[] = [];
-  for (let node = stacks.func.indexOf(func); node >= 0; node = stacks.func.indexOf(func, stacks.end[node])) {
+  for (let node = 0; node < func.length; node++) {
+    if (func[node] !== id) continue;
     nodes.push(node);
+    if (which === "outermost") node = end[node] - 1;
   }
   return nodes;
 }

@@ -14,7 +14,7 @@ export interface Activity {
 }
 
 export function activity(profile: Profile, track: Track, metric: number, bins: number): Activity {
-  const { time, waiting, weights } = profile.samples;
+  const { time, count, waiting, weights } = profile.samples;
   const { func, leaf } = profile.stacks;
   const isTime = profile.metrics[metric].unit === "nanoseconds";
   const binLength = profile.duration / bins;
@@ -24,13 +24,15 @@ export function activity(profile: Profile, track: Track, metric: number, bins: n
   for (let i = track.first; i < track.end; i++) {
     if (time[i] < 0) continue;
     const shade = waiting?.[i] ? SHADES.length - 1 : shadeOf[func[leaf[i]]];
-    const end = time[i] / binLength;
+    const taken = time[i] / binLength;
     if (!isTime) {
-      heights[Math.floor(end) * SHADES.length + shade] += weights[metric][i];
+      heights[Math.floor(taken) * SHADES.length + shade] += weights[metric][i];
       continue;
     }
-    // A sample of time stands for the stretch that led up to it.
-    const start = Math.max(0, end - weights[metric][i] / 1000 / binLength);
+    // An observation stands for the time that led up to it. A sample of several has the time of the first.
+    const length = weights[metric][i] / 1000 / binLength;
+    const start = Math.max(0, taken - length / Math.max(1, count[i]));
+    const end = Math.min(bins, start + length);
     for (let bin = Math.floor(start); bin < end; bin++) {
       heights[bin * SHADES.length + shade] += Math.min(end, bin + 1) - Math.max(start, bin);
     }

@@ -1,4 +1,4 @@
-import type { Sums } from "./sums";
+import { ROW, SAMPLES, type Sums, VARIANCE, WAITING, WEIGHT } from "./sums";
 
 /** What some samples add up to. In a comparison, `weight` is the new profile's. */
 export class Cost {
@@ -16,15 +16,18 @@ export class Cost {
   }
 
   /** Adds the self cost of the nodes from `first` to before `end`. */
-  add(sums: Sums, first: number, end: number): this {
-    this.weight += sums.weight[end] - sums.weight[first];
-    this.variance += sums.variance[end] - sums.variance[first];
-    this.samples += sums.samples[end] - sums.samples[first];
-    if (sums.waiting) this.waiting += sums.waiting[end] - sums.waiting[first];
-    if (sums.old) {
-      this.old += sums.old.weight[end] - sums.old.weight[first];
-      this.oldVariance += sums.old.variance[end] - sums.old.variance[first];
-      this.oldSamples += sums.old.samples[end] - sums.old.samples[first];
+  add({ leavesBefore, rows, old }: Sums, first: number, end: number): this {
+    const from = ROW * leavesBefore[first];
+    const to = ROW * leavesBefore[end];
+    if (from === to) return this;
+    this.weight += rows[to + WEIGHT] - rows[from + WEIGHT];
+    this.variance += rows[to + VARIANCE] - rows[from + VARIANCE];
+    this.samples += rows[to + SAMPLES] - rows[from + SAMPLES];
+    this.waiting += rows[to + WAITING] - rows[from + WAITING];
+    if (old) {
+      this.old += old[to + WEIGHT] - old[from + WEIGHT];
+      this.oldVariance += old[to + VARIANCE] - old[from + VARIANCE];
+      this.oldSamples += old[to + SAMPLES] - old[from + SAMPLES];
     }
     return this;
   }
@@ -34,7 +37,8 @@ export class Cost {
   }
 }
 
-export function hasCost(sums: Sums, first: number, end: number): boolean {
-  const { weight, old } = sums;
-  return weight[end] !== weight[first] || (old !== null && old.weight[end] !== old.weight[first]);
+export function hasCost({ leavesBefore, rows, old }: Sums, first: number, end: number): boolean {
+  const from = ROW * leavesBefore[first] + WEIGHT;
+  const to = ROW * leavesBefore[end] + WEIGHT;
+  return rows[to] !== rows[from] || (old !== null && old[to] !== old[from]);
 }

@@ -8,6 +8,7 @@ export interface Placed {
 }
 
 const NARROWEST = 0.75;
+const WORK_AT_ONCE = 200_000;
 const TRUNK_SHARE = 0.8;
 
 /** Places the boxes under `top` that are wide enough to see, a row at a time as far down as anyone looks. */
@@ -26,6 +27,13 @@ export class FlameLayout {
   /** Exact once the last row has been reached, and an upper bound until then. */
   get rowCount(): number {
     return this.isComplete ? this.rows.length : Math.max(this.rows.length, this.tree.height);
+  }
+
+  /** Works towards `count` rows for about a frame's time, and says how many of them are ready. */
+  advanceTo(count: number): number {
+    const limit = this.tree.work + WORK_AT_ONCE;
+    while (!this.isComplete && this.rows.length < count && this.tree.work < limit) this.addRow();
+    return this.isComplete ? count : Math.min(count, this.rows.length);
   }
 
   row(index: number): Placed[] {

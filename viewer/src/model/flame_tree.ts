@@ -1,7 +1,7 @@
 // The boxes of a flame graph. A box's children are worked out when first asked for, so the work follows what is
 // on screen: a whole bottom-up tree can be as large as the samples times their depth.
 
-import { outermostCalls } from "../data/stacks";
+import { nodesOf } from "../data/stacks";
 import { Cost, hasCost } from "./cost";
 import type { Weighed } from "./totals";
 
@@ -36,6 +36,8 @@ export class FlameTree {
   readonly root: Box;
   /** No path has more boxes. */
   readonly height: number;
+  /** Grows with the time spent on finding children. */
+  work = 0;
 
   constructor(
     private readonly weighed: Weighed,
@@ -44,7 +46,7 @@ export class FlameTree {
     const { stacks, sums } = weighed;
     this.height = stacks.height;
     this.root = new Box(options.focus, null);
-    for (const node of outermostCalls(stacks, options.focus)) {
+    for (const node of nodesOf(stacks, options.focus, "outermost")) {
       this.root.cost.add(sums, node, stacks.end[node]);
       this.root.members.push(node);
       if (options.bottomUp) this.root.members.push(node);
@@ -64,10 +66,13 @@ export class FlameTree {
   /** Widest first. */
   children(box: Box): Box[] {
     if (box.children) return box.children;
+    this.work += box.members.length;
     const found = new Map<number, Box>();
+    const funcOfNode = this.weighed.stacks.func;
+    let child: Box | undefined;
     const childFor = (node: number) => {
-      const func = this.weighed.stacks.func[node];
-      let child = found.get(func);
+      const func = funcOfNode[node];
+      if (child?.func !== func) child = found.get(func);
       if (!child) {
         child = new Box(func, box);
         found.set(func, child);

@@ -1,7 +1,7 @@
 // Takes frames out of the stacks. The whole stays the same.
 
 import type { Profile } from "../data/profile";
-import { inPreorder, type Stacks } from "../data/stacks";
+import { type Stacks, stacksFromDepths } from "../data/stacks";
 
 /** Builds a tree from another, whose nodes must be placed in order. */
 class Reshaper {
@@ -35,9 +35,21 @@ class Reshaper {
     this.frame[this.count++] = this.old.frame[node];
   }
 
+  /** Puts the new nodes in preorder. */
   finish(): Stacks {
-    const leaf = this.old.leaf.map((node) => this.place[node]);
-    return inPreorder(this.parent.subarray(0, this.count), this.frame, leaf, this.profile.sites.func);
+    const { count, parent, place } = this;
+    const [size, next, order, depth, frame] = [0, 1, 2, 3, 4].map(() => new Int32Array(count));
+    for (let made = count - 1; made > 0; made--) size[parent[made]] += ++size[made];
+    for (let made = 1; made < count; made++) {
+      const above = parent[made];
+      const here = order[above] + 1 + next[above];
+      next[above] += size[made];
+      order[made] = here;
+      depth[here] = depth[order[above]] + 1;
+      frame[here] = this.frame[made];
+    }
+    const leaf = this.old.leaf.map((node) => order[place[node]]);
+    return stacksFromDepths(depth, frame, leaf, this.profile.sites.func);
   }
 }
 

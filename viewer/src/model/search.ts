@@ -25,8 +25,10 @@ export function search(profile: Profile, { stacks, sums }: Weighed, query: strin
   for (let id = 1; id < matched.length; id++) matched[id] = pattern.test(profile.functions[id].name) ? 1 : 0;
   const cost = new Cost();
   const { func, end } = stacks;
-  for (let node = 1; node < func.length; node = matched[func[node]] ? end[node] : node + 1) {
-    if (matched[func[node]]) cost.add(sums, node, end[node]);
+  for (let node = 1; node < func.length; node++) {
+    if (matched[func[node]] === 0) continue;
+    cost.add(sums, node, end[node]);
+    node = end[node] - 1;
   }
   return { matched, cost };
 }

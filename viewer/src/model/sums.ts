@@ -1,7 +1,7 @@
 // Weighs the chosen samples onto the stack tree.
 
 import { isComparison, type Profile, type Track } from "../data/profile";
-import { outermostCalls, type Stacks } from "../data/stacks";
+import { nodesOf, type Stacks } from "../data/stacks";
 
 /** From a time, to before another. */
 export type Range = readonly [from: number, to: number];
@@ -14,16 +14,19 @@ export interface Choice {
   focus: number;
 }
 
-/** Running sums over the nodes, so that one subtraction gives a node's self or total cost. */
-export interface SideSums {
-  weight: Float64Array;
-  variance: Float64Array;
-  waiting: Float64Array | null;
-  samples: Float64Array;
-}
+/** Each leaf has a row of these. */
+export const WEIGHT = 0;
+export const VARIANCE = 1;
+export const SAMPLES = 2;
+export const WAITING = 3;
+export const ROW = 4;
 
-export interface Sums extends SideSums {
-  old: SideSums | null;
+/** Running sums over the leaves, so that one subtraction gives a node's self or total cost. */
+export interface Sums {
+  leavesBefore: Int32Array;
+  rows: Float64Array;
+  /** In a comparison, `rows` is the new profile's and this the old one's. */
+  old: Float64Array | null;
 }
 
 function chosenSamples(profile: Profile, { track, range, focus }: Choice): Uint8Array {
@@ -36,34 +39,35 @@ function chosenSamples(profile: Profile, { track, range, focus }: Choice): Uint8
   }
   if (focus) {
     const inFocus = new Uint8Array(stacks.parent.length);
-    for (const node of outermostCalls(stacks, focus)) inFocus.fill(1, node, stacks.end[node]);
+    for (const node of nodesOf(stacks, focus, "outermost")) inFocus.fill(1, node, stacks.end[node]);
     for (let i = 0; i < time.length; i++) chosen[i] &= inFocus[stacks.leaf[i]];
   }
   return chosen;
 }
 
-function sumSide(profile: Profile, stacks: Stacks, side: Track, metric: number, chosen: Uint8Array): SideSums {
-  const { count, waiting: isWaiting } = profile.samples;
+function sumSide(profile: Profile, stacks: Stacks, side: Track, metric: number, chosen: Uint8Array): Float64Array {
+  const { count, waiting } = profile.samples;
+  const { leaf, leavesBefore } = stacks;
   const weights = profile.samples.weights[metric];
-  const column = () => new Float64Array(stacks.parent.length + 1);
-  const [weight, variance, samples, waiting] = [column(), column(), column(), isWaiting && column()];
+  const rows = new Float64Array(ROW * (leavesBefore[stacks.end[0]] + 1));
   for (let i = side.first; i < side.end; i++) {
-    const amount = weights[i];
-    if (!chosen[i] || amount === 0) continue;
-    const slot = stacks.leaf[i] + 1;
-    samples[slot] += count[i];
-    weight[slot] += amount;
-    if (count[i] > 0) variance[slot] += (amount * amount) / count[i];
-    if (waiting && isWaiting?.[i]) waiting[slot] += amount;
+    const weight = weights[i];
+    if (!chosen[i] || weight === 0) continue;
+    const row = ROW * (leavesBefore[leaf[i]] + 1);
+    rows[row + WEIGHT] += weight;
+    rows[row + SAMPLES] += count[i];
+    if (count[i] > 0) rows[row + VARIANCE] += (weight * weight) / count[i];
+    if (waiting?.[i]) rows[row + WAITING] += weight;
   }
-  for (const sums of [weight, variance, samples, waiting]) {
-    if (sums) for (let slot = 1; slot < sums.length; slot++) sums[slot] += sums[slot - 1];
-  }
-  return { weight, variance, waiting, samples };
+  for (let i = ROW; i < rows.length; i++) rows[i] += rows[i - ROW];
+  return rows;
 }
 
 export function sumSamples(profile: Profile, stacks: Stacks, choice: Choice): Sums {
   const chosen = chosenSamples(profile, choice);
   const sum = (track: number) => sumSide(profile, stacks, profile.tracks[track], choice.metric, chosen);
-  return isComparison(profile) ? { ...sum(2), old: sum(1) } : { ...sum(0), old: null };
+  const { leavesBefore } = stacks;
+  return isComparison(profile)
+    ? { leavesBefore, rows: sum(2), old: sum(1) }
+    : { leavesBefore, rows: sum(0), old: null };
 }

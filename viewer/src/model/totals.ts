@@ -1,7 +1,7 @@
 // Self and total cost by function, caller, callee and line. A sample counts once, however deep its recursion.
 
 import type { Profile } from "../data/profile";
-import type { Stacks } from "../data/stacks";
+import { nodesOf, type Stacks } from "../data/stacks";
 import { Cost, hasCost } from "./cost";
 import type { Sums } from "./sums";
 
@@ -19,28 +19,42 @@ export interface Entry {
   total: Cost;
 }
 
-/** Groups the nodes by a key below `keys`, leaving out those whose key is 0. */
-function totalsBy({ stacks, sums }: Weighed, keys: number, keyOf: (node: number) => number): Entry[] {
-  const entries = new Array<Entry | null>(keys).fill(null);
-  const countedUntil = new Int32Array(keys);
-  for (let node = 1; node < stacks.end.length; node++) {
-    const id = keyOf(node);
-    const end = stacks.end[node];
-    if (id === 0 || !hasCost(sums, node, end)) continue;
-    entries[id] ??= { id, self: new Cost(), total: new Cost() };
-    const entry = entries[id];
-    entry.self.add(sums, node, node + 1);
-    if (node < countedUntil[id]) continue;
-    countedUntil[id] = end;
-    entry.total.add(sums, node, end);
+/** Sums nodes, which must come in order, by a key. */
+class Tally {
+  private readonly byKey: (Entry | null)[];
+  private readonly countedUntil: Int32Array;
+
+  constructor(
+    private readonly weighed: Weighed,
+    keys: number,
+  ) {
+    this.byKey = new Array(keys).fill(null);
+    this.countedUntil = new Int32Array(keys);
   }
-  return entries.filter((entry) => entry !== null);
+
+  add(id: number, node: number): void {
+    const { stacks, sums } = this.weighed;
+    if (node >= this.countedUntil[id]) {
+      const end = stacks.end[node];
+      if (!hasCost(sums, node, end)) return;
+      this.countedUntil[id] = end;
+      this.byKey[id] ??= { id, self: new Cost(), total: new Cost() };
+      this.byKey[id].total.add(sums, node, end);
+    }
+    this.byKey[id]?.self.add(sums, node, node + 1);
+  }
+
+  /** Without key 0, which means none. */
+  entries(): Entry[] {
+    return this.byKey.slice(1).filter((entry) => entry !== null);
+  }
 }
 
 export function functionTotals(profile: Profile, weighed: Weighed, metric: number): Map<number, Entry> {
   const { func } = weighed.stacks;
-  const entries = totalsBy(weighed, profile.functions.length, (node) => func[node]);
-  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const tally = new Tally(weighed, profile.functions.length);
+  for (let node = 1; node < func.length; node++) tally.add(func[node], node);
+  const byId = new Map(tally.entries().map((entry) => [entry.id, entry]));
   if (!weighed.isWhole) return byId;
   profile.functions.forEach(({ costs, calls }, id) => {
     const total = costs?.[metric];
@@ -53,8 +67,19 @@ export function functionTotals(profile: Profile, weighed: Weighed, metric: numbe
 }
 
 export function lineTotals(profile: Profile, weighed: Weighed, id: number): Entry[] {
-  const { func, frame } = weighed.stacks;
-  return totalsBy(weighed, profile.sizes.sites, (node) => (func[node] === id ? frame[node] >> 1 : 0));
+  const tally = new Tally(weighed, profile.sizes.sites);
+  for (const node of nodesOf(weighed.stacks, id, "all")) tally.add(weighed.stacks.frame[node] >> 1, node);
+  return tally.entries();
+}
+
+function callTotals(profile: Profile, weighed: Weighed, id: number, role: "caller" | "callee"): Entry[] {
+  const { func, parent, end } = weighed.stacks;
+  const tally = new Tally(weighed, profile.functions.length);
+  for (const call of nodesOf(weighed.stacks, id, role === "caller" ? "all" : "outermost")) {
+    if (role === "caller") tally.add(func[parent[call]], call);
+    else for (let node = call + 1; node < end[call]; node++) if (func[parent[node]] === id) tally.add(func[node], node);
+  }
+  return tally.entries();
 }
 
 export interface Neighbour {
@@ -64,10 +89,7 @@ export interface Neighbour {
 }
 
 export function neighbours(profile: Profile, weighed: Weighed, metric: number, id: number, role: "caller" | "callee") {
-  const { func, parent } = weighed.stacks;
-  const callerOf = (node: number) => (func[node] === id ? func[parent[node]] : 0);
-  const calleeOf = (node: number) => (func[parent[node]] === id ? func[node] : 0);
-  const entries = totalsBy(weighed, profile.functions.length, role === "caller" ? callerOf : calleeOf);
+  const entries = callTotals(profile, weighed, id, role);
   const found = new Map<number, Neighbour>(entries.map((entry) => [entry.id, { id: entry.id, cost: entry.total }]));
   for (const edge of weighed.isWhole ? profile.edges : []) {
     const other = edge[role];

@@ -9,6 +9,9 @@ import { neighbourList } from "./neighbours";
 import { swatch } from "./palette";
 import { sourceListings } from "./source";
 
+/** Past this many nodes the pane is slow enough to notice, so it waits until the rest has been drawn. */
+const LARGE_TREE = 500_000;
+
 export function mountDetails(app: App): void {
   const body = byId("details-body");
   byId("focus").onclick = () => toggleFocus(app);
@@ -27,11 +30,17 @@ export function mountDetails(app: App): void {
     if (hottest) body.scrollTop = hottest.getBoundingClientRect().top - body.offsetTop - body.clientHeight / 2;
   });
 
-  app.onChange(({ weighed, selected, state }) => {
+  function refresh(): void {
+    const { weighed, selected, state } = app.scene;
+    if (selected) fillBody(weighed, selected, state.showSource);
+  }
+
+  app.onChange(({ selected, state }) => {
     byId("details").hidden = selected === 0;
     byId("focus").ariaPressed = String(state.focus === selected);
     byId("show-calls").ariaPressed = String(!state.showSource);
     byId("show-source").ariaPressed = String(state.showSource);
-    if (selected) fillBody(weighed, selected, state.showSource);
+    if (app.profile.sizes.nodes < LARGE_TREE) refresh();
+    else requestAnimationFrame(() => setTimeout(refresh));
   });
 }

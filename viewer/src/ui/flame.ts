@@ -37,10 +37,14 @@ export function mountFlame(app: App): void {
   const layoutOf = memo((tree: FlameTree, top: Box, width: number) => new FlameLayout(tree, top, width));
   const layout = () => layoutOf(app.scene.flame, app.scene.zoomed, canvas.width);
   let cursor: Placed | undefined;
+  let nextFrame = 0;
   let shownTop: Box | undefined;
 
   function paint(): void {
-    paintFlame(canvas, layout(), app.scene, app.isDark, cursor);
+    cancelAnimationFrame(nextFrame);
+    const isDone = paintFlame(canvas, layout(), app.scene, app.isDark, cursor);
+    scroller.ariaBusy = String(!isDone);
+    if (!isDone) nextFrame = requestAnimationFrame(paint);
     const [above] = canvas.visibleRows();
     Object.assign(byId("rows-above"), { hidden: above === 0, textContent: `↑ ${grouped(above)} more above` });
   }

@@ -8,20 +8,23 @@ import type { RowsCanvas } from "./rows_canvas";
 import { boxName } from "./tooltip";
 
 const FADED = 0.4;
+const MOSTLY = 0.8;
 const TEXT_MARGIN = 4;
 
 function boxColour(scene: Scene, { func, cost }: Box, dark: boolean, strength: number): string {
   const { kind, name } = scene.profile.functions[func];
-  if (!scene.weighed.sums.old) return colour(kind, dark, strength, variationOf(name));
+  const tone = cost.waiting > MOSTLY * cost.weight ? "waiting" : kind;
+  if (!scene.weighed.sums.old) return colour(tone, dark, strength, variationOf(name));
   if (!isBeyondNoise(scene, cost)) return colour("same", dark, strength);
   const relative = Math.abs(cost.change) / Math.max(cost.weight, cost.old);
   return colour(cost.change > 0 ? "more" : "less", dark, strength * (0.55 + 0.8 * Math.sqrt(relative)));
 }
 
+/** Returns false if some rows take more work, and were left for another call. */
 export function paintFlame(canvas: RowsCanvas, layout: FlameLayout, scene: Scene, dark: boolean, cursor?: Placed) {
   canvas.rowCount = layout.rowCount;
   // Reaching the last row makes the count exact, which may scroll back.
-  layout.row(canvas.visibleRows()[1]);
+  const ready = layout.advanceTo(canvas.visibleRows()[1] + 1);
   canvas.rowCount = layout.rowCount;
   const context = canvas.begin();
   const [text, dim, match] = [themeColour("text"), themeColour("dim"), themeColour("match")];
@@ -35,11 +38,6 @@ export function paintFlame(canvas: RowsCanvas, layout: FlameLayout, scene: Scene
     const strength = scene.matches ? FADED : 1;
     context.fillStyle = isMatch ? match : boxColour(scene, box, dark, strength);
     canvas.fillSharp(x, y, width, height);
-    if (box.cost.waiting > 0 && !isMatch && !scene.weighed.sums.old) {
-      const waiting = (width * box.cost.waiting) / box.cost.weight;
-      context.fillStyle = colour("waiting", dark, strength);
-      canvas.fillSharp(x + width - waiting, y, waiting, height);
-    }
     context.fillStyle = scene.matches && !isMatch ? dim : text;
     if (width > 28) canvas.fillFitted(shorterNames(boxName(scene, box)), x + TEXT_MARGIN, row, width - 2 * TEXT_MARGIN);
     if (placed === cursor) {
@@ -50,5 +48,6 @@ export function paintFlame(canvas: RowsCanvas, layout: FlameLayout, scene: Scene
   };
 
   const [first, end] = canvas.visibleRows();
-  for (let row = first; row < end; row++) layout.row(row).forEach(paint);
+  for (let row = first; row < Math.min(end, ready); row++) layout.row(row).forEach(paint);
+  return ready >= end;
 }

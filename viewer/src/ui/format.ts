@@ -45,12 +45,12 @@ export function points(margin: number): string {
 
 /** "1.20 s, 40.0% ± 1.8", or in a comparison "1.00 s → 1.20 s, +200 ms ± 52.0 ms". */
 export function describe(scene: Scene, cost: Cost): string {
+  if (cost.weight === 0 && cost.old === 0) return "0";
   if (scene.weighed.sums.old) {
     const margin = changeMargin(scene, cost);
     const change = signedAmount(scene, cost.change) + (margin > 0 ? ` ± ${amount(scene, margin)}` : "");
     return `${amount(scene, cost.old)} → ${amount(scene, cost.weight)}, ${change}`;
   }
-  if (cost.weight === 0) return "0";
   const margin = cost.weight === scene.whole.weight ? "" : points(shareMargin(scene, cost));
   const share = percent(cost.weight / scene.whole.weight) + (margin && ` ± ${margin}`);
   return `${amount(scene, cost.weight)}, ${share}`;

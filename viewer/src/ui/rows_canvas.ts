@@ -6,6 +6,7 @@ export class RowsCanvas {
   private readonly canvas = element("canvas");
   private readonly extent = element("div", "extent", this.canvas);
   private paintedAs = "";
+  private density = 1;
 
   constructor(
     readonly scroller: HTMLElement,
@@ -40,18 +41,14 @@ export class RowsCanvas {
   begin(): CanvasRenderingContext2D {
     const { canvas, context, scroller } = this;
     const [width, height] = [scroller.clientWidth, Math.min(scroller.clientHeight, this.extent.offsetHeight)];
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
-    canvas.style.width = `${canvas.width / devicePixelRatio}px`;
-    canvas.style.height = `${canvas.height / devicePixelRatio}px`;
-    context.setTransform(
-      devicePixelRatio,
-      0,
-      0,
-      devicePixelRatio,
-      0,
-      -Math.round(scroller.scrollTop * devicePixelRatio),
-    );
+    const density = devicePixelRatio;
+    const size = { width: Math.round(width * density), height: Math.round(height * density) };
+    if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+    Object.assign(canvas.style, { width: `${size.width / density}px`, height: `${size.height / density}px` });
+    this.density = density;
+    context.resetTransform();
+    context.clearRect(0, 0, size.width, size.height);
+    context.setTransform(density, 0, 0, density, 0, -Math.round(scroller.scrollTop * density));
     context.font = `12px ${getComputedStyle(scroller).fontFamily}`;
     context.textBaseline = "middle";
     this.paintedAs = this.geometry();
@@ -60,8 +57,9 @@ export class RowsCanvas {
 
   /** With its edges on the screen's own pixels, and never thinner than one. */
   fillSharp(x: number, y: number, width: number, height: number): void {
-    const snap = (length: number) => Math.round(length * devicePixelRatio) / devicePixelRatio;
-    const sharpWidth = Math.max(1 / devicePixelRatio, snap(x + width) - snap(x));
+    const { density } = this;
+    const snap = (length: number) => Math.round(length * density) / density;
+    const sharpWidth = Math.max(1 / density, snap(x + width) - snap(x));
     this.context.fillRect(snap(x), snap(y), sharpWidth, snap(y + height) - snap(y));
   }
 
@@ -71,7 +69,7 @@ export class RowsCanvas {
     const widthOf = (text: string) => context.measureText(text).width;
     // Measuring is slow, and no letter is narrower than this.
     const fitting = forms.find((form) => form.length * 3 < room && widthOf(form) <= room);
-    const shortest = forms[forms.length - 1];
+    const shortest = forms[forms.length - 1].replace(/^…/, "");
     let text = fitting ?? shortest;
     for (let kept = shortest.length; !fitting && widthOf(text) > room; text = `${shortest.slice(0, kept)}…`) {
       kept = Math.min(kept - 1, Math.floor((kept * room) / widthOf(text)));

@@ -28,7 +28,7 @@ export function mountToolbar(app: App): void {
   const legend: Tone[] = isComparison(app.profile) ? ["more", "less", "same"] : tonesIn(app.profile);
   fill(byId("legend"), ...legend.map((tone) => element("span", "", swatch(tone), TONE_NAMES[tone])));
   byId("widths").hidden = !isComparison(app.profile);
-  byId("fold-runtime").hidden = !app.profile.stacks.frame.some((frame) => frame % 2 === 1);
+  byId("fold-runtime").hidden = !app.profile.canFoldRuntime;
   for (const [id, [, press]] of Object.entries(SWITCHES)) byId(id).onclick = () => press(app);
 
   const useColours = memo(publishColours);
