@@ -141,6 +141,9 @@ class FirefoxReader {
   }
 
   void read_thread(Json thread) {
+    // Before version 41 each thread listed its own libraries.
+    if (!thread["libs"].is_null()) libraries_.clear();
+    for (const Json library : thread["libs"].items()) add_library(library);
     if (!thread["stackTable"].is_null()) read_tables(thread);
     const Process process = {firefox_id(thread["pid"]), std::string(thread["processName"].text())};
     const ThreadId id = threads_.add(process, firefox_id(thread["tid"]), thread["name"].text());

@@ -54,7 +54,7 @@ class FoldedReader {
     // A large common factor is the period of the samples.
     int64_t period = 0;
     for (const int64_t weight : profile_.weight_table) period = std::gcd(period, weight);
-    if (period < 1000 || profile_.samples.size() < 3) period = 1;
+    if (period < 100'000 || profile_.samples.size() < 3) period = 1;
     for (size_t index = 0; index < profile_.samples.size(); ++index) {
       profile_.samples[index].count = profile_.weight_table[index] / period;
     }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "formats/frames.h"
@@ -68,12 +69,12 @@ class FoldedTree {
       unmerged_.push_back(stack);
     }
     StackId node = stack == kNone ? root : merged_[stack].node;
-    for (auto frame = unmerged_.rbegin(); frame != unmerged_.rend(); ++frame) {
-      const FunctionId function = profile_.function_of(*frame);
+    for (const StackId frame : std::views::reverse(unmerged_)) {
+      const FunctionId function = profile_.function_of(frame);
       LocationId& name = names_[function];
       if (name == kNone) name = tree_.add_named_location(folded_name(profile_.functions()[function].name));
       node = tree_.add_frame(node, name);
-      merged_[*frame] = {root, node};
+      merged_[frame] = {root, node};
     }
     return node;
   }

@@ -1,5 +1,7 @@
 // The text that `perf script` prints: a line for each sample, then one for each frame, innermost first.
 
+#include <ranges>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/frames.h"
@@ -128,17 +130,17 @@ class PerfScriptReader {
   // perf prints no file for an inlined call: it is that of the frame above.
   void place_inlined_frames() {
     ModuleId module = kNone;
-    for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
-      Location location = profile_.locations()[*frame];
+    for (LocationId& frame : std::views::reverse(frames_)) {
+      Location location = profile_.locations()[frame];
       if (location.inlined && location.module == kNone && module != kNone) {
-        LocationId& placed = placed_frames_[{*frame, module}];
+        LocationId& placed = placed_frames_[{frame, module}];
         if (placed == kNone) {
           Function function = profile_.functions()[location.function];
           function.module = location.module = module;
           location.function = profile_.add_function(std::move(function));
           placed = profile_.add_location(location);
         }
-        *frame = placed;
+        frame = placed;
       } else {
         module = location.module;
       }

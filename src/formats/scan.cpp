@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <ranges>
 
 namespace dwell {
 namespace {
@@ -79,7 +80,7 @@ std::optional<int64_t> parse_decimal(std::string_view text, int64_t scale) {
     return std::nullopt;
   }
   double fraction = 0;
-  for (auto digit = text.rbegin(); digit != text.rend(); ++digit) fraction = (fraction + (*digit - '0')) / 10;
+  for (const char digit : std::views::reverse(text)) fraction = (fraction + (digit - '0')) / 10;
   if (__builtin_add_overflow(value, std::llround(fraction * scale), &value)) return std::nullopt;
   return value;
 }

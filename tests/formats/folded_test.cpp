@@ -21,6 +21,11 @@ TEST(Folded, ReadsTheFormsThatPeopleSave) {
   EXPECT_THAT(read_bytes("$ head -n 1\na;b 1\n").recording.notes, ElementsAre(HasSubstr("\"$ head -n 1\"")));
 }
 
+TEST(Folded, TakesOnlyALargeCommonFactorForThePeriod) {
+  EXPECT_EQ(sample_count(read_bytes("a 1001001\nb 2002002\nc 4004004\n")), 7);
+  EXPECT_EQ(sample_count(read_bytes("a 1000\nb 3000\nc 1000\n")), 5000);
+}
+
 TEST(Folded, KeepsFractions) {
   const Profile profile = read_bytes("a 2\nb 0.003\n");
   EXPECT_EQ(fold(profile), (Folded{{"a", 2'000'000}, {"b", 3000}}));

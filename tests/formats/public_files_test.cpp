@@ -105,6 +105,7 @@ TEST_F(PublicFile, Callgrind) {
     const int64_t scale = name == "multiple-event-types" ? 10 : 1;
     EXPECT_EQ(fold(profile), (Folded{{"main", 20 * scale}, {"func1", 100 * scale}, {"func2", 700 * scale}})) << name;
     std::vector<int64_t> inclusive;
+    inclusive.reserve(profile.edges.size());
     for (const CallEdge& edge : profile.edges) inclusive.push_back(edge.inclusive[0] / scale);
     EXPECT_THAT(inclusive, testing::ElementsAre(400, 400, 300)) << name;
     EXPECT_EQ(calls_by_edge(profile).at("main>func2"), 3);

@@ -12,26 +12,20 @@ using testing::HasSubstr;
 
 // As ocamlopt 4.02 wrote it: on Mach-O a label that starts with ".L" is a symbol like any other.
 constexpr std::string_view kLabelledAssembly = R"(
-  .file 1 "ledger.ml"
   .text
   .globl _main
 _main:
-  .loc 1 1
   callq _camlLedger__settle_1020
   retq
   .globl _camlLedger__settle_1020
 _camlLedger__settle_1020:
-  .loc 1 10
   nop
 .L1099:
-  .loc 1 12
   callq _camlLedger__descend_1008
   .globl _camlLedger__descend_1008
 _camlLedger__descend_1008:
-  .loc 1 20
   nop
 .L1100:
-  .loc 1 22
   nop
   nop
   retq
@@ -73,6 +67,24 @@ TEST_F(SampleRepair, LabelsBecomeTheFunctionsThatHoldThem) {
   const Folded repaired = {{"main;Ledger.settle;Ledger.descend", 10}};
   EXPECT_EQ(fold_counts(read_bytes(sample_text("/Users/*/ledger"), {.binary = sandbox.path("ledger")})), repaired);
   EXPECT_EQ(fold_counts(read_bytes(sample_text(sandbox.path("ledger")))), repaired);
+}
+
+TEST_F(SampleRepair, DebugInformationAddsLinesAndInlinedCalls) {
+  sandbox.write("app.c",
+                "static inline void helper(void) {\n"
+                "  __asm__ volatile(\".L7: nop\");\n"
+                "}\n"
+                "int main(void) { helper(); return 0; }\n");
+  sandbox.check(
+      "clang-19 -target x86_64-apple-macos13 -O1 -g -c app.c\n"
+      "clang-19 -target x86_64-apple-macos13 -fuse-ld=lld -nostdlib app.o -o ledger");
+  const std::string text = fmt::format(
+      "Analysis of sampling ledger (pid 9) every 1 millisecond\nLoad Address: 0x10a000000\nCall graph:\n"
+      "    4 Thread_1\n      4 .L7  (in ledger) + 0  [{}]\n",
+      address(".L7", 0));
+  const Profile profile = read_bytes(text, {.binary = sandbox.path("ledger")});
+  EXPECT_EQ(fold_counts(profile), (Folded{{"main;helper", 4}}));
+  EXPECT_EQ(profile.location_of(profile.samples.at(0).stack).line, 2);
 }
 
 TEST_F(SampleRepair, WithoutTheBinaryTheyStayAndANoteSaysWhy) {

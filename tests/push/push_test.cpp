@@ -130,6 +130,27 @@ TEST_F(Push, TheCommandSendsAFilteredFileAndKeepsItOnFailure) {
   EXPECT_EQ(sandbox.read("run.txt"), "main;f 7\nmain;g 2\n");
 }
 
+TEST_F(Push, WhatARecordingPushesAddsUpToItsFile) {
+  const Sandbox sandbox;
+  sandbox.write("spin.c", R"(
+    #include <time.h>
+    int main(void) { while (clock() < CLOCKS_PER_SEC * 3 / 2) for (volatile int i = 0; i < 100000; ++i) {} return 7; })");
+  sandbox.check("cc -O1 spin.c -o spin");
+  const std::string record = "dwell record -q -o run.dwell --every 0.5 --push " + server.url() + " -- ./spin";
+  EXPECT_EQ(sandbox.run(record).status, 7);
+  const Folded recorded = fold(read_profile(sandbox.path("run.dwell")));
+  EXPECT_EQ(received_stacks(), recorded);
+  EXPECT_GT(share_of(recorded, "main"), 50);
+  EXPECT_GE(server.requests().size(), 2);
+  EXPECT_EQ(server.requests().at(0).labels.at("service_name"), "spin");
+
+  server.answer_first({403});
+  const Outcome refused = sandbox.run(record);
+  EXPECT_EQ(refused.status, 7);
+  EXPECT_THAT(refused.err, AllOf(HasSubstr("were not pushed"), HasSubstr("403")));
+  EXPECT_GE(total_of(fold(read_profile(sandbox.path("run.dwell")))), 1'400'000'000);
+}
+
 TEST_F(Push, PeriodsAddUpAndAFailedOneIsCounted) {
   server.answer_first({400});
   Profile profile = unfold({{"main;f", 1}});
