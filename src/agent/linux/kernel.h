@@ -2,6 +2,7 @@
 
 // System calls made directly. They leave errno alone, and pass by sanitizers and other preloaded libraries.
 
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include <array>
@@ -44,6 +45,12 @@ inline int64_t read_clock(clockid_t clock) {
   timespec time = {};
   kernel(SYS_clock_gettime, clock, &time);
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+inline rlim_t soft_limit(int resource) {
+  rlimit limit = {};
+  kernel(SYS_prlimit64, 0, resource, nullptr, &limit);
+  return limit.rlim_cur;
 }
 
 // The size of a signal set, to the kernel.

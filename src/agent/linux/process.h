@@ -21,7 +21,8 @@ struct Process {
   }
   // False in a child of vfork, which shares this memory and must leave it alone.
   bool is_current() const;
-  // False where a change of user or root, or the recorder's end, has put the agent's files out of reach.
+  // False where a change of user or root, or the recorder's end, has put the agent's files out of reach, or
+  // where a child could not spare the memory.
   bool can_pass_on_agent() const;
 
   // Tells the recorder of a process. If it is to attach, waits a moment for it to do so.

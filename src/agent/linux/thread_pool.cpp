@@ -28,12 +28,6 @@ constinit std::atomic<Slot*> slots = nullptr;
 constinit pthread_key_t exit_key = 0;
 [[gnu::tls_model("initial-exec")]] constinit thread_local Slot* own_slot = nullptr;
 
-rlim_t soft_limit(int resource) {
-  rlimit limit = {};
-  kernel(SYS_prlimit64, 0, resource, nullptr, &limit);
-  return limit.rlim_cur;
-}
-
 Slot* map_slot(size_t frame_count) {
   constexpr size_t kGuardSize = size_t{64} * 1024;
   const size_t size = kGuardSize + SignalStack::kSize + sizeof(Slot) + frame_count * sizeof(unwind::Frame);

@@ -62,10 +62,9 @@ long open_allowed_event(int tid) {
 // Programs get the lowest free descriptor, and some count on which that is. The agent keeps to the last eighth of
 // those allowed, or to those above 1,024 where many more are.
 long move_out_of_the_way(long fd) {
-  rlimit limit = {};
-  kernel(SYS_prlimit64, 0, RLIMIT_NOFILE, nullptr, &limit);
-  const rlim_t share = limit.rlim_cur / 8;
-  const rlim_t lowest = std::min<rlim_t>(limit.rlim_cur - share, 1024);
+  const rlim_t limit = soft_limit(RLIMIT_NOFILE);
+  const rlim_t share = limit / 8;
+  const rlim_t lowest = std::min<rlim_t>(limit - share, 1024);
   const long moved = kernel(SYS_fcntl, fd, F_DUPFD_CLOEXEC, lowest);
   kernel(SYS_close, fd);
   if (moved < 0 || static_cast<rlim_t>(moved) < lowest + share) return moved;

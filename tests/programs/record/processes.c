@@ -104,7 +104,7 @@ static void daemonizes(void) {
 }
 
 static void limits_memory(void) {
-  const struct rlimit limit = {200 << 20, 200 << 20};
+  const struct rlimit limit = {20 << 20, 20 << 20};
   setrlimit(RLIMIT_AS, &limit);
   execl(program_path, program_path, "child", NULL);
 }

@@ -69,6 +69,9 @@ static void dies_of_sigtrap(void) {
 static void resets_all(void) {
   for (int number = 1; number < NSIG; ++number) signal(number, SIG_DFL);
   work(100);
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  printf("%d\n", sigignore(SIGTRAP) == 0 && sigset(SIGTRAP, SIG_DFL) == SIG_IGN);
+  work(50);
   const long plain[4] = {0};
   for (int number = 1; number < 32; ++number) syscall(SYS_rt_sigaction, number, plain, NULL, 8);
   work(100);

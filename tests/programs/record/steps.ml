@@ -7,6 +7,14 @@ let[@inline never] rec search n = if n = 0 then raise Not_found else 1 + search 
 let[@inline never] quietly n = if n = 0 then raise_notrace Exit else descend n
 let cell = Sys.opaque_identity (ref [])
 
+(* The collector is called from the end of the function, outside the rows of the `try`. *)
+let[@inline never] allocates_in_try () =
+  try
+    for n = 1 to 1500 do
+      ignore (Sys.opaque_identity (ref n))
+    done
+  with Exit -> ()
+
 let exercise () =
   List.iter
     (fun backtraces ->
@@ -20,9 +28,11 @@ let exercise () =
 
 let run extra =
   Printexc.record_backtrace true;
-  Gc.minor ();
+  Gc.set { (Gc.get ()) with minor_heap_size = 4096 };
+  allocates_in_try ();
   stop ();
   exercise ();
+  allocates_in_try ();
   extra ();
   Gc.minor ();
   stop ()

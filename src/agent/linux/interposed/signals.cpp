@@ -49,6 +49,21 @@ DWELL_INTERPOSE sighandler_t __sysv_signal(int number, sighandler_t handler) noe
   return sysv_signal(number, handler);
 }
 
+// The C library builds these on its own sigaction(), out of the agent's sight.
+DWELL_INTERPOSE sighandler_t bsd_signal(int number, sighandler_t handler) noexcept { return signal(number, handler); }
+DWELL_INTERPOSE sighandler_t ssignal(int number, sighandler_t handler) noexcept { return signal(number, handler); }
+DWELL_INTERPOSE int sigignore(int number) noexcept { return signal(number, SIG_IGN) == SIG_ERR ? -1 : 0; }
+
+DWELL_INTERPOSE sighandler_t sigset(int number, sighandler_t handler) noexcept {
+  sigset_t mask = {};
+  struct sigaction action = {};
+  action.sa_handler = handler;
+  const bool holds = handler == SIG_HOLD;
+  if (sigaddset(&mask, number) != 0 || exchange_action(number, holds ? nullptr : &action, &action) != 0) return SIG_ERR;
+  exchange_mask(holds ? SIG_BLOCK : SIG_UNBLOCK, &mask, &mask);
+  return sigismember(&mask, number) == 1 ? SIG_HOLD : action.sa_handler;
+}
+
 DWELL_INTERPOSE int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* previous) noexcept {
   return exchange_mask(how, wanted, previous);
 }
