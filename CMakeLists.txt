@@ -17,9 +17,7 @@ include(cmake/targets.cmake)
 # A folder may include only those before it.
 set(DWELL_LAYERS base wire unwind profile binary symbolize formats analysis agent record report cli)
 foreach(layer IN LISTS DWELL_LAYERS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 add_custom_target(check_layers ALL VERBATIM COMMAND ${CMAKE_COMMAND} "-DLAYERS=${DWELL_LAYERS}"

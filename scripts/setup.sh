@@ -34,6 +34,7 @@ install_packages() {
 
 # What Debian lacks comes from conda-forge. Without it the tests that need it skip, and say so.
 install_test_tools() {
+  [ "$(uname -s)" != Darwin ] || return 0
   if ! command -v micromamba >/dev/null; then
     echo "dev: no micromamba here; tests will look for OCaml 5 and Go on PATH" >&2
     return

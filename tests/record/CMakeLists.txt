@@ -1,3 +1,1 @@
-if(NOT APPLE)
-  dwell_tests(SERIAL)
-endif()
+dwell_tests(SERIAL)

@@ -1,6 +1,7 @@
 // Runs programs one instruction at a time, and checks the unwinder at each against the calls that were really made.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
