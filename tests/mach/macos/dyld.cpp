@@ -8,10 +8,12 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <span>
+#include <utility>
 
 #include "base/descriptor.h"
 #include "base/error.h"
@@ -39,11 +41,16 @@ T& at(Word address) {
   return *reinterpret_cast<T*>(address);
 }
 
+char* map_pages(Word address, Word size) {
+  void* pages = mmap(&at<char>(address), size, PROT_READ | PROT_WRITE | PROT_EXEC,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+  if (pages == MAP_FAILED) dwell::fail_errno("cannot map {:#x}", address);
+  return static_cast<char*>(pages);
+}
+
 Word load_image(const std::string& path, Word address) {
   const std::string memory = dwell::test::map_mach_file(dwell::read_file(path));
-  void* pages = mmap(&at<char>(address), memory.size(), PROT_READ | PROT_WRITE | PROT_EXEC,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-  memory.copy(static_cast<char*>(pages), memory.size());
+  memory.copy(map_pages(address, memory.size()), memory.size());
   return address;
 }
 
@@ -83,7 +90,7 @@ System services;
 
 void insert_library(const std::string& path) {
   link_map* library = nullptr;
-  if (dlinfo(dlopen(path.c_str(), RTLD_NOW), RTLD_DI_LINKMAP, &library) != 0) std::abort();
+  if (dlinfo(dlopen(path.c_str(), RTLD_NOW), RTLD_DI_LINKMAP, static_cast<void*>(&library)) != 0) std::abort();
   const std::string file = dwell::read_file(path);
   const auto start = reinterpret_cast<Word>(file.data());
   const auto& header = at<Elf64_Ehdr>(start);
@@ -145,7 +152,7 @@ void add_host_services() {
   mark_as_cached(loader);
   mark_as_loader(loader, reinterpret_cast<Word>(start) - loader + 0x1'0000'0000);
 
-  mmap(&at<char>(kImageList), 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+  map_pages(kImageList, 4096);
   at<Word>(kImageList + 32) = loader;
   at<const char*>(kImageList + 192) = "/usr/lib/dyld";
   list_image(program, arguments[0]);

@@ -8,9 +8,11 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <map>
 #include <random>
+#include <utility>
 
 #include "agent/macos/signing_flags.h"
 #include "base/error.h"
