@@ -28,7 +28,7 @@ int pid_for_recorder() {
 long open_recorders_file(int number, int flags) {
   const std::string_view ring = process.paths.ring;
   std::array<char, 96> path = {};
-  char* const name = std::copy_n(ring.data(), ring.rfind('/') + 1, path.data());
+  char* const name = std::copy_n(ring.begin(), ring.rfind('/') + 1, path.data());
   std::to_chars(name, &path.back(), number);
   return kernel(SYS_openat, AT_FDCWD, path.data(), flags | O_CLOEXEC);
 }

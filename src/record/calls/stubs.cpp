@@ -119,7 +119,7 @@ class PlanWriter {
       emit({kJumpOpcode});
       return emit_target(call);
     }
-    constexpr char kCallToJump = (2 ^ 4) << 3;
+    constexpr char kCallToJump = 0x30;  // Turns the operation in ModRM from 2 into 4.
     const uint32_t modrm = here() + call.modrm_offset;
     copy(call);
     stubs_[modrm] ^= kCallToJump;

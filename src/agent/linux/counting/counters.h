@@ -8,8 +8,8 @@
 #include "wire/calls_records.h"
 
 // What a stub jumps to when the edge is not first in its bucket. Its name is the label for all time spent counting.
-extern "C" const char dwell_find_edge[] asm("\"[dwell: counting calls]\"");
-extern "C" [[gnu::visibility("hidden")]] const char dwell_find_edge_end[];
+extern "C" void dwell_find_edge() asm("\"[dwell: counting calls]\"");
+extern "C" [[gnu::visibility("hidden")]] void dwell_find_edge_end();
 
 namespace dwell::agent {
 

@@ -136,7 +136,7 @@ void listen_to_loader() {
   if (protect(function.address, function.size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return;
   // jmp *0(%rip), and the address.
   constexpr std::array<uint8_t, 6> kJump = {0xff, 0x25};
-  const auto listener = &on_loader_event;
+  const auto listener = reinterpret_cast<uint64_t>(on_loader_event);
   std::memcpy(std::ranges::copy(kJump, const_cast<uint8_t*>(function.data)).out, &listener, sizeof listener);
   protect(function.address, function.size, PROT_READ | PROT_EXEC);
 }

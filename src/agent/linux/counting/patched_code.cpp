@@ -135,7 +135,7 @@ void write_patches(const PatchedFile& file) {
 void write_stubs(const PatchedFile& file) {
   char* const stubs = reinterpret_cast<char*>(file.stubs);
   std::ranges::copy(file.plan.stubs, stubs);
-  *reinterpret_cast<const char**>(stubs) = dwell_find_edge;
+  *reinterpret_cast<void (**)()>(stubs) = dwell_find_edge;
   for (const uint32_t offset : file.plan.fixups) {
     *reinterpret_cast<UnalignedWord*>(stubs + offset) -= file.stubs - file.bias;
   }

@@ -16,8 +16,7 @@ using FaultHandler = void (*)(int, siginfo_t*, void*);
 constinit std::array<std::atomic<FaultHandler>, SIGSEGV + 1> fault_handlers = {};
 
 bool is_finding_edge(uint64_t pc) {
-  const auto* code = reinterpret_cast<const char*>(pc);
-  return code >= dwell_find_edge && code < dwell_find_edge_end;
+  return pc >= reinterpret_cast<uint64_t>(dwell_find_edge) && pc < reinterpret_cast<uint64_t>(dwell_find_edge_end);
 }
 
 void translate_sample(unwind::Registers& registers) {

@@ -63,9 +63,13 @@ void with_regions(const Work& work) {
   marking_thread.is_busy = false;
 }
 
+std::string_view cut_name(const char* name, size_t size) {
+  return {name, std::min(size, wire::RegionsBlock::kLongestName)};
+}
+
 dwell_region begin_region(const char* name, size_t size, uint64_t allocated) {
   dwell_region call = 0;
-  with_regions([&](ThreadRegions& regions) { call = regions.begin({name, size}, allocated); });
+  with_regions([&](ThreadRegions& regions) { call = regions.begin(cut_name(name, size), allocated); });
   return call;
 }
 
@@ -74,7 +78,7 @@ void end_region(dwell_region call, uint64_t allocated) {
 }
 
 void add_to_counter(const char* name, size_t size, uint64_t amount) {
-  with_regions([&](ThreadRegions& regions) { regions.count({name, size}, amount); });
+  with_regions([&](ThreadRegions& regions) { regions.count(cut_name(name, size), amount); });
 }
 
 void pause_or_resume(int paused, uint64_t allocated) {

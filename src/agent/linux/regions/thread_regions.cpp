@@ -70,7 +70,7 @@ uint32_t ThreadRegions::node_for_call(std::string_view name) {
 }
 
 uint64_t ThreadRegions::begin(std::string_view name, uint64_t allocated) {
-  const uint32_t node = node_for_call({name.data(), std::min(name.size(), RegionsBlock::kLongestName)});
+  const uint32_t node = node_for_call(name);
   RegionNode& region = block_->nodes[node];
   if (!process.paused.load(std::memory_order_relaxed)) ++region.calls;
   if (node == 0 || depth_ == kMostOpen) return uint64_t{kMostOpen + 1} << 32;
@@ -104,7 +104,7 @@ void ThreadRegions::close_to(uint32_t depth) {
 
 void ThreadRegions::count(std::string_view name, uint64_t amount) {
   if (process.paused.load(std::memory_order_relaxed)) return;
-  block_->nodes[child_named({name.data(), std::min(name.size(), RegionsBlock::kLongestName)}, true)].calls += amount;
+  block_->nodes[child_named(name, true)].calls += amount;
 }
 
 }  // namespace dwell::agent

@@ -17,6 +17,7 @@ class ThreadRegions {
   // For a child of fork: goes on in an empty block, inside the same regions but with nothing counted.
   void move_to(uint32_t number, wire::RegionsBlock& block);
 
+  // Names are at most RegionsBlock::kLongestName long.
   // Returns what ends it, which is never 0 and fits OCaml's integers.
   uint64_t begin(std::string_view name, uint64_t allocated);
   void end(uint64_t call, uint64_t allocated);
