@@ -22,7 +22,10 @@ namespace fs = std::filesystem;
 class DumpFolder {
  public:
   DumpFolder() {
-    std::string name = fs::absolute(fs::temp_directory_path() / "dwell-XXXXXX");
+    std::error_code error;
+    const fs::path parent = fs::temp_directory_path(error);
+    if (error) fail("cannot use the folder that TMPDIR names: {}", error.message());
+    std::string name = fs::absolute(parent / "dwell-XXXXXX");
     if (mkdtemp(name.data()) == nullptr) fail_errno("cannot make a folder like {}", name);
     path_ = name;
   }

@@ -1,6 +1,7 @@
 // Answers the agents' requests for plans, and adds up their counters.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
