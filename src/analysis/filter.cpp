@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <set>
 
 #include "analysis/estimated_stacks.h"
 #include "analysis/functions.h"
@@ -75,21 +76,39 @@ void forget_unsampled_tasks(Profile& profile) {
   }
 }
 
+// A merged profile keeps only the sums of its inputs' runs and times, so each origin is taken to have as many runs.
+void keep_origins(Profile& profile, const char* option, const std::string& pattern) {
+  const std::vector<bool> picked = pick(profile.processes, option, pattern, &Process::origin);
+  keep_processes(profile, picked);
+  std::set<std::string_view> all;
+  std::set<std::string_view> kept;
+  for (ProcessId id = 0; id < picked.size(); ++id) {
+    const std::string& origin = profile.processes[id].origin;
+    if (!origin.empty()) all.insert(origin);
+    if (!origin.empty() && picked[id]) kept.insert(origin);
+  }
+  if (kept.size() == all.size()) return;
+  Recording& recording = profile.recording;
+  recording.runs = std::max<size_t>(recording.runs * kept.size() / all.size(), 1);
+  recording.duration_ns = 0;
+  recording.cpu_ns = 0;
+}
+
 void filter_by_task(Profile& profile, const Filter& filter) {
   if (!filter.thread.empty()) {
     const std::vector<bool> picked = pick(profile.threads, "--thread", filter.thread, &Thread::name, &Thread::tid);
     keep_samples(profile, [&](const Sample& sample) { return picked[sample.thread]; });
   }
   if (!filter.process.empty()) {
-    std::vector<bool> picked = pick(profile.processes, "--process", filter.process, &Process::name, &Process::pid);
-    if (std::count(picked.begin(), picked.end(), true) == 0) {
-      picked = pick(profile.processes, "--process", filter.process, &Process::origin);
+    const std::vector<bool> picked =
+        pick(profile.processes, "--process", filter.process, &Process::name, &Process::pid);
+    if (std::count(picked.begin(), picked.end(), true) != 0) {
+      keep_processes(profile, picked);
+    } else {
+      keep_origins(profile, "--process", filter.process);
     }
-    keep_processes(profile, picked);
   }
-  if (!filter.origin.empty()) {
-    keep_processes(profile, pick(profile.processes, "--origin", filter.origin, &Process::origin));
-  }
+  if (!filter.origin.empty()) keep_origins(profile, "--origin", filter.origin);
   if (filter.waiting) keep_samples(profile, [&](const Sample& sample) { return sample.waiting == filter.waiting; });
 }
 

@@ -110,6 +110,7 @@ TEST(Merge, AddsWeightsAndEachOriginGivesItsProfileBack) {
   EXPECT_EQ(fold(again), fold(first)) << "a second merge keeps the first origins";
   apply_filter(both, {.process = "host1"});
   EXPECT_EQ(fold(both), fold(second));
+  EXPECT_EQ(both.recording.runs, 1) << "or a diff would halve it";
 }
 
 TEST(Merge, MatchesMetricsAndRegionsByName) {

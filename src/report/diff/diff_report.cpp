@@ -46,7 +46,7 @@ std::pair<std::vector<const FunctionChange*>, size_t> DiffReport::changes(bool g
 
 std::string_view DiffReport::direction(bool grown) const {
   if (paired.unit() == Unit::kNanoseconds) return grown ? "Slower" : "Faster";
-  return grown ? "More" : "Less";
+  return grown ? "Grew" : "Shrank";
 }
 
 std::string DiffReport::amount(double weight) const { return format_amount(weight, paired.unit()); }

@@ -26,7 +26,7 @@ struct DiffReport {
 
   // The largest changes in self cost that are beyond noise, in one direction, and how many there are in all.
   std::pair<std::vector<const FunctionChange*>, size_t> changes(bool grown) const;
-  // "Slower" and "Faster" for time; "More" and "Less" for the rest.
+  // "Slower" and "Faster" for time; "Grew" and "Shrank" for the rest.
   std::string_view direction(bool grown) const;
 
   std::string amount(double weight) const;

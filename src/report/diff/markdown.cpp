@@ -44,10 +44,10 @@ void write_changes(const DiffReport& report, const Cells& cells, bool grown, Out
     const std::string callers =
         path.size() < 2 ? ""
                         : code_span(plain_path(cells, {path.begin(), path.end() - 1}, change->path_reaches_root), true);
-    out.print("| {} | {} {} | {} | {} | {} | {} |\n",
+    out.print("| {} | {}{}{} | {} | {} | {} | {} |\n",
               code_span(shorten_name(cells.name(change->function).text, kMarkdownNameWidth), true),
-              report.signed_amount(self.delta()), report.margin(self), DiffReport::ratio(self),
-              report.amount(self.before.weight), report.amount(self.after.weight), callers);
+              report.signed_amount(self.delta()), self.margin == 0 ? "" : " ", report.margin(self),
+              DiffReport::ratio(self), report.amount(self.before.weight), report.amount(self.after.weight), callers);
   }
   if (changes.size() != count) out.print("\nAnd {} more.\n", format_count(count - changes.size()));
 }
