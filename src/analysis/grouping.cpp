@@ -3,6 +3,37 @@
 #include <utility>
 
 namespace dwell {
+namespace {
+
+constexpr size_t kStepsPerNode = 4;
+
+// Climbs each sample's stack, which needs no memory for each node. Gives up where that would not be linear.
+bool total_by_samples(const Profile& profile, const Grouping& grouping, const Selection& selection,
+                      std::vector<SelfAndTotal>& groups) {
+  std::vector<const Sample*> last_counted(groups.size());
+  size_t steps_left = kStepsPerNode * profile.stacks().size();
+  for_each_cost(profile, selection, [&](const Sample& sample, const Cost& cost) {
+    for (StackId node = sample.stack; node != kNone && steps_left != 0;
+         node = profile.stacks()[node].parent, --steps_left) {
+      const uint32_t group = grouping.of_stack[node];
+      if (std::exchange(last_counted[group], &sample) != &sample) groups[group].total += cost;
+    }
+  });
+  return steps_left != 0;
+}
+
+void total_by_nodes(const Profile& profile, const Grouping& grouping, const Selection& selection,
+                    std::vector<SelfAndTotal>& groups) {
+  const std::vector<bool> repeated = repeated_frames(profile, grouping);
+  std::vector<Cost> below(profile.stacks().size());
+  for_each_cost(profile, selection, [&](const Sample& sample, const Cost& cost) { below[sample.stack] += cost; });
+  for (StackId node = below.size() - 1; node != kNone; --node) {
+    below[profile.stacks()[node].parent] += below[node];
+    if (!repeated[node]) groups[grouping.of_stack[node]].total += below[node];
+  }
+}
+
+}  // namespace
 
 Grouping group_by_function(const Profile& profile) {
   Grouping grouping{std::vector<uint32_t>(profile.stacks().size()), profile.functions().size()};
@@ -43,18 +74,15 @@ std::vector<bool> repeated_frames(const Profile& profile, const Grouping& groupi
 
 std::vector<SelfAndTotal> group_costs(const Profile& profile, const Grouping& grouping, const Selection& selection) {
   std::vector<SelfAndTotal> groups(grouping.count);
-  std::vector<Cost> below(profile.stacks().size());
-  for_each_cost(profile, selection, [&](const Sample& sample, const Cost& cost) {
-    below[sample.stack] += cost;
-    groups[grouping.of_stack[sample.stack]].self += cost;
-  });
-  groups[grouping.of_stack[kNone]].total += below[kNone];
-
-  const std::vector<bool> repeated = repeated_frames(profile, grouping);
-  for (StackId node = below.size() - 1; node != kNone; --node) {
-    below[profile.stacks()[node].parent] += below[node];
-    if (!repeated[node]) groups[grouping.of_stack[node]].total += below[node];
+  if (!total_by_samples(profile, grouping, selection, groups)) {
+    groups.assign(groups.size(), {});
+    total_by_nodes(profile, grouping, selection, groups);
   }
+  for_each_cost(profile, selection, [&](const Sample& sample, const Cost& cost) {
+    SelfAndTotal& group = groups[grouping.of_stack[sample.stack]];
+    group.self += cost;
+    if (sample.stack == kNone) group.total += cost;
+  });
   return groups;
 }
 

@@ -21,9 +21,9 @@ constexpr size_t kMostPaths = 10;
 constexpr double kLeastHotShare = 0.005;
 
 // Text that is made before its turn, to learn how many lines it leaves for the rest.
-class Section {
+class Passage {
  public:
-  explicit Section(const View& of)
+  explicit Passage(const View& of)
       : screen_(out_, of.screen.terminal()), view_{of.profile, of.options, of.cells, of.whole, screen_} {}
 
   const View& view() const { return view_; }
@@ -109,12 +109,12 @@ void print_summary_view(const View& view) {
   print_recording_advice(view, classes);
   if (view.whole.weight != 0) print_other_metrics(view);
 
-  Section waits(view);
-  Section functions(view);
-  Section paths(view);
-  Section runtime(view);
-  Section regions(view);
-  Section next(view);
+  Passage waits(view);
+  Passage functions(view);
+  Passage paths(view);
+  Passage runtime(view);
+  Passage regions(view);
+  Passage next(view);
   if (has_waits) print_waits_section(waits.view(), Length::kShort);
   if (busy.weight != 0 && view.profile.unit() != Unit::kBytes && view.profile.recording.mode != "alloc" &&
       is_ocaml_profile(stacked, kinds)) {
@@ -135,7 +135,7 @@ void print_summary_view(const View& view) {
   print_hot_functions(functions.view(), running, busy, std::clamp((spare + 1) / 2, kFewestFunctions, kMostFunctions));
   const size_t left = spare - std::min(spare, functions.view().screen.lines() - 1);
   print_paths_section(paths.view(), stacked, running, std::clamp(left, kFewestPaths, kMostPaths));
-  for (const Section* section : {&waits, &functions, &paths, &runtime, &regions, &next}) section->print(view.screen);
+  for (const Passage* section : {&waits, &functions, &paths, &runtime, &regions, &next}) section->print(view.screen);
 }
 
 void print_summary(const Profile& profile, const std::string& path, int fd) {

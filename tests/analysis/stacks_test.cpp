@@ -38,8 +38,17 @@ int64_t weight_ending(const Folded& stacks, const std::string& name) {
 class RandomStacks : public testing::TestWithParam<int> {
  protected:
   std::mt19937 random_{static_cast<unsigned>(GetParam())};
-  Profile profile_ = random_profile(random_, 6, 60, 12);
+  Profile profile_ = make_profile();
   Folded stacks_ = fold(profile_);
+
+  // Totals are summed one way for few samples on many stacks, and another way for many.
+  Profile make_profile() {
+    Profile profile = random_profile(random_, 6, 60, 12);
+    for (int count = GetParam() % 2 == 0 ? 1000 : 0; count > 0; --count) {
+      profile.add_sample({.stack = static_cast<StackId>(1 + random_() % (profile.stacks().size() - 1))}, count);
+    }
+    return profile;
+  }
 
   const std::string& name(FunctionId function) const { return profile_.functions()[function].name; }
 };

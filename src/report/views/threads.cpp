@@ -74,14 +74,14 @@ void print_threads_view(const View& view) {
                {"Process and thread", Fit::kName},
                {"Origin", Fit::kText},
                {"Hottest function", Fit::kText}});
-  const auto add_task = [&](const TaskCost& task, int64_t id, Cell name, const std::string& origin) {
+  const auto add_task = [&](const TaskCost& task, int64_t id, const Cell& name, const std::string& origin) {
     const bool is_sampled = task.cost.weight != 0;
     table.add_row({Cells::share(task.cost, view.whole, name.style),
                    Cells::margin(task.cost, view.whole),
                    view.cells.amount(task.cost.weight),
                    any_waits && is_sampled ? Cells::share(task.waiting, task.cost) : Cell(),
                    {id == 0 ? "" : std::to_string(id), Style::kDim},
-                   std::move(name),
+                   name,
                    {printable(origin)},
                    is_sampled ? view.cells.name(task.hottest) : Cell()});
   };
