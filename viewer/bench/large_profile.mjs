@@ -5,6 +5,8 @@ import { closeSync, openSync, writeSync } from "node:fs";
 
 const FUNCTIONS = 8000;
 const CALLEES = 6;
+// How often a function calls its first callee. This gives about 1.4 million call paths in a million samples.
+const USUAL_CALLEE = 0.9;
 const BATCH = 10_000;
 
 function seededRandom() {
@@ -24,7 +26,7 @@ export function writeLargeProfile(path, sampleCount) {
   const nextSample = () => {
     stack.length = Math.max(1, Math.min(stack.length, 24) - skewed(24));
     for (const depth = 20 + skewed(40); stack.length < depth || random() < 0.7; ) {
-      stack.push(callees[stack.at(-1)][random() < 0.75 ? 0 : skewed(CALLEES)]);
+      stack.push(callees[stack.at(-1)][random() < USUAL_CALLEE ? 0 : skewed(CALLEES)]);
     }
     return JSON.stringify(stack);
   };

@@ -24,6 +24,11 @@ export async function openSpeedscope(page) {
 }
 
 export async function loadInSpeedscope(page, path) {
-  await page.locator("input[type=file]").setInputFiles(path, { timeout: 0 });
-  await page.waitForFunction(() => document.title.endsWith(" - speedscope"), null, { timeout: 0 });
+  const options = { timeout: 15 * 60_000 };
+  const crashed = new Promise((_, reject) => page.on("crash", () => reject(new Error("speedscope's tab crashed"))));
+  const load = async () => {
+    await page.locator("input[type=file]").setInputFiles(path, options);
+    await page.waitForFunction(() => document.title.endsWith(" - speedscope"), null, options);
+  };
+  await Promise.race([crashed, load()]);
 }

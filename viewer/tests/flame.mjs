@@ -78,7 +78,7 @@ export function flameTests(test, rig) {
     const { functions, total } = rig.report("app.dwell");
     const main = functions.find(({ name }) => name === "App.main");
     const shown = await rig.boxAt(0.5, 1);
-    assert.ok(shown.origin.startsWith(`${rig.path("app.ml")}:1`));
+    assert.match(shown.origin, /\/app\.ml:1 · app$/);
     assertShare(shown.Self, main.self, total);
     assert.ok(shown.Total.endsWith(`± ${((100 * main.total_margin) / total).toFixed(1)}`));
     assertShare(shown.Waiting, rig.report("app.dwell").waiting, main.total);

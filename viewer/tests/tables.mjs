@@ -77,10 +77,11 @@ export function tableTests(test, rig) {
     await assertNeighboursAre(edges, "App.parse");
   });
 
-  test("source lines have their own text and the report's costs", async () => {
+  test("source lines have their own text and the report's costs, with recursion folded too", async () => {
     await rig.open("app.dwell");
     await rig.select("App.eval");
     await rig.page.getByRole("button", { name: "Source" }).click();
+    await rig.page.getByRole("button", { name: "Fold recursion" }).click();
     const rows = await rig.rows(".source");
     for (const { text } of rows) assert.ok(text[3].startsWith(`let line_${text[2]} =`));
     const lines = rig.report("app.dwell", "--view", "lines").lines.filter(({ name }) => name === "App.eval");

@@ -5,6 +5,8 @@ export interface Placed {
   row: number;
   x: number;
   width: number;
+  /** Its children that are too narrow to place, together. Known once the next row is. */
+  slivers?: { x: number; width: number };
 }
 
 const NARROWEST = 0.75;
@@ -26,7 +28,9 @@ export class FlameLayout {
 
   /** Exact once the last row has been reached, and an upper bound until then. */
   get rowCount(): number {
-    return this.isComplete ? this.rows.length : Math.max(this.rows.length, this.tree.height);
+    return this.isComplete
+      ? this.rows.length + (this.rows.at(-1)?.some(({ slivers }) => slivers) ? 1 : 0)
+      : Math.max(this.rows.length, this.tree.height);
   }
 
   /** Works towards `count` rows for about a frame's time, and says how many of them are ready. */
@@ -58,12 +62,17 @@ export class FlameLayout {
     const placed: Placed[] = [];
     for (const above of this.rows[row - 1]) {
       let x = above.x;
+      let slivers = 0;
       for (const box of this.tree.children(above.box)) {
         const width = this.tree.width(box) * scale;
-        if (!(width >= NARROWEST)) break;
+        if (!(width >= NARROWEST)) {
+          slivers += width;
+          continue;
+        }
         placed.push({ box, row, x, width });
         x += width;
       }
+      if (slivers >= NARROWEST) above.slivers = { x, width: slivers };
     }
     if (placed.length > 0) this.rows.push(placed);
     else this.isComplete = true;

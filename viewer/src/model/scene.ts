@@ -34,10 +34,12 @@ function foremost(functions: Map<number, Entry>): number {
 }
 
 export function sceneMaker(profile: Profile): (state: State) => Scene {
-  const weigh = memo((stacks: Stacks, metric: number, track: number, range: Range | null, focus: number): Weighed => {
-    const isWhole = stacks === profile.stacks && track === 0 && !range && !focus;
-    return { stacks, sums: sumSamples(profile, stacks, { metric, track, range, focus }), isWhole };
-  });
+  const weigher = () =>
+    memo((stacks: Stacks, metric: number, track: number, range: Range | null, focus: number): Weighed => {
+      const isWhole = stacks === profile.stacks && track === 0 && !range && !focus;
+      return { stacks, sums: sumSamples(profile, stacks, { metric, track, range, focus }), isWhole };
+    });
+  const [weigh, weighFolded] = [weigher(), weigher()];
   const [hide, withoutRuntime, withoutRecursion] = [memo(hideFunctions), memo(foldRuntime), memo(foldRecursion)];
   const [totals, findForemost, find] = [memo(functionTotals), memo(foremost), memo(search)];
   const wholeOf = memo(({ stacks, sums }: Weighed) => new Cost().add(sums, 0, stacks.end[0]));
@@ -51,9 +53,12 @@ export function sceneMaker(profile: Profile): (state: State) => Scene {
     let stacks = profile.stacks;
     if (state.hidden.length > 0) stacks = hide(profile, stacks, state.hidden);
     if (state.foldRuntime) stacks = withoutRuntime(profile, stacks, focus);
-    if (state.foldRecursion) stacks = withoutRecursion(profile, stacks);
     const weighed = weigh(stacks, metric, track, range, focus);
-    const flame = flameOf(weighed, state.bottomUp, focus, state.oldWidths);
+    // Folding recursion moves cost between lines and between callers, so only the graph has it.
+    const drawn = state.foldRecursion
+      ? weighFolded(withoutRecursion(profile, stacks), metric, track, range, focus)
+      : weighed;
+    const flame = flameOf(drawn, state.bottomUp, focus, state.oldWidths);
     const functions = totals(profile, weighed, metric);
     return {
       profile,

@@ -38,6 +38,11 @@ export function paintFlame(canvas: RowsCanvas, layout: FlameLayout, scene: Scene
     const strength = scene.matches ? FADED : 1;
     context.fillStyle = isMatch ? match : boxColour(scene, box, dark, strength);
     canvas.fillSharp(x, y, width, height);
+    if (placed.slivers) {
+      // A blank there would read as this box's own cost.
+      context.fillStyle = colour("same", dark, FADED);
+      canvas.fillSharp(placed.slivers.x, y + canvas.rowHeight, placed.slivers.width, height);
+    }
     context.fillStyle = scene.matches && !isMatch ? dim : text;
     if (width > 28) canvas.fillFitted(shorterNames(boxName(scene, box)), x + TEXT_MARGIN, row, width - 2 * TEXT_MARGIN);
     if (placed === cursor) {

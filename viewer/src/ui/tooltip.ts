@@ -25,7 +25,8 @@ function figures(scene: Scene, box: Box): [string, string][] {
 
 export function showTooltip(scene: Scene, box: Box, { clientX, clientY }: { clientX: number; clientY: number }): void {
   const tooltip = byId("tooltip");
-  const origin = [definition(scene, box.func), scene.profile.functions[box.func].group].filter(Boolean).join(" · ");
+  const place = definition(scene, box.func).replace(/^.{20,}((\/[^/]*){2})$/, "…$1");
+  const origin = [place, scene.profile.functions[box.func].group].filter(Boolean).join(" · ");
   const rows = figures(scene, box).flatMap(([label, text]) => [element("dt", "", label), element("dd", "", text)]);
   fill(tooltip, element("strong", "", boxName(scene, box)), element("div", "dim", origin), element("dl", "", ...rows));
   tooltip.hidden = false;
