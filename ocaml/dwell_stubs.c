@@ -1,15 +1,9 @@
 #define _GNU_SOURCE
-#define CAML_INTERNALS
 
 #include <caml/mlvalues.h>
 #include <caml/version.h>
 #include <dlfcn.h>
 #include <stdint.h>
-
-#if OCAML_VERSION_MAJOR < 5
-#include <caml/gc_ctrl.h>
-#include <caml/major_gc.h>
-#endif
 
 /* As in dwell.h, which this package does not need. */
 struct dwell_hooks {
@@ -21,7 +15,14 @@ struct dwell_hooks {
 
 static const struct dwell_hooks* hooks;
 
+/* The runtime's own headers for these also define variables, before 4.10. */
 extern double caml_gc_minor_words_unboxed(void);
+#if OCAML_VERSION_MAJOR < 5
+extern uintnat caml_allocated_words;
+#if OCAML_VERSION_MINOR < 10
+extern double caml_stat_major_words, caml_stat_promoted_words;
+#endif
+#endif
 
 /* What Gc.allocated_bytes gives for this domain, without allocating. */
 static uint64_t allocated_bytes(void) {
