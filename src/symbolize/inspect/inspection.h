@@ -24,7 +24,7 @@ struct OCamlBuild {
   bool has_memprof_symbol = false;
 };
 
-enum class SymbolCoverage { kNone, kExported, kFull };
+enum class SymbolCoverage { kAbsent, kExported, kFull };
 
 // Of the functions that make calls.
 struct CodeSurvey {
@@ -47,7 +47,7 @@ struct Inspection {
   std::vector<std::string> languages;  // The main one first.
   std::optional<OCamlBuild> ocaml;
   std::vector<Instrumentation> instrumentation;  // Only what a build option put there.
-  SymbolCoverage symbols = SymbolCoverage::kNone;
+  SymbolCoverage symbols = SymbolCoverage::kAbsent;
   bool has_debug_info = false;
   std::string debug_file;
   std::optional<CodeSurvey> code;  // Nothing if there is no machine code.

@@ -144,9 +144,10 @@ void find_linked_instrumentation(std::string_view program, const std::vector<std
     std::string_view variable;
     std::string_view other_text;
   };
-  static constexpr std::array<Library, 3> kLibraries = {{{"ocamlprof", "Profiling", "OCAMLPROF_DUMP", "ocamlprof.dump"},
-                                                         {"landmarks", "Landmark", "OCAML_LANDMARKS", "Landmark"},
-                                                         {"coverage", "Bisect__Runtime", "BISECT_FILE", "Bisect runtime"}}};
+  static constexpr std::array<Library, 3> kLibraries = {
+      {{"ocamlprof", "Profiling", "OCAMLPROF_DUMP", "ocamlprof.dump"},
+       {"landmarks", "Landmark", "OCAML_LANDMARKS", "Landmark"},
+       {"coverage", "Bisect__Runtime", "BISECT_FILE", "Bisect runtime"}}};
   for (const Library& library : kLibraries) {
     const bool may_be_linked = units.empty() || std::ranges::count(units, library.unit) != 0;
     if (may_be_linked && holds_text(program, library.variable) && holds_text(program, library.other_text)) {

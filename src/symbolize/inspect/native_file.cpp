@@ -147,7 +147,7 @@ void inspect_binary(const Binary& binary, Inspection& file) {
   const bool has_exports = std::ranges::count(symbols, SymbolKind::kCode, &Symbol::kind) > 1;
   file.symbols = std::max(file.symbols, debug.has_full_symbols() ? SymbolCoverage::kFull
                                         : has_exports            ? SymbolCoverage::kExported
-                                                                 : SymbolCoverage::kNone);
+                                                                 : SymbolCoverage::kAbsent);
   file.has_debug_info = file.has_debug_info || debug.has_lines();
   file.debug_file = debug.separate_file();
 }
