@@ -115,6 +115,18 @@ export function flameTests(test, rig) {
     assert.deepEqual(await rig.crumbs(), ["All"]);
   });
 
+  test("a large graph is drawn in steps to the end, and the calls pane follows", async () => {
+    const trunk = Array.from({ length: 30 }, (_, depth) => `f${depth}`).join(";");
+    rig.write("wide.txt", Array.from({ length: 20_000 }, (_, index) => `root${index};${trunk} 1\n`).join(""));
+    await rig.open("wide.txt");
+    await rig.page.keyboard.press("b");
+    await rig.page.locator("#flame[aria-busy=false]").waitFor();
+    assert.equal((await rig.pixelAt(0.9, 15))[3], 255);
+    await rig.page.mouse.click(...(await rig.flamePoint(0.9, 15)));
+    await rig.page.locator(".callers").getByText("f14").waitFor();
+    assert.deepEqual((await rig.rows(".callers"))[0].values, [20_000, 1, null]);
+  });
+
   test("a stack 20,000 deep draws to its end, both ways up", async () => {
     const frames = Array.from({ length: 20_000 }, (_, depth) => `f${depth}`);
     rig.write("deep.txt", `${frames.join(";")} 5\n`);
