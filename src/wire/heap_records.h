@@ -55,4 +55,11 @@ struct MemprofTakenRecord {
   uint32_t process;
 };
 
+// The agent sees the allocator that is linked into the program.
+struct LinkedAllocatorRecord {
+  static constexpr RecordKind kKind = heap_kind(4);
+  uint32_t process;
+  uint64_t function;
+};
+
 }  // namespace dwell::wire

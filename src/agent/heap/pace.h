@@ -5,33 +5,35 @@
 
 namespace dwell::agent {
 
+inline constexpr uint64_t kLongRunGap = uint64_t{256} * 1024;
+
 // The mean bytes between samples once a run has `samples`. The first blocks are all taken, and then the gap grows in
 // step with the bytes, so that a run of any size has a thousand samples or more in its latter half.
 constexpr uint32_t gap_after(uint64_t samples) {
   constexpr uint64_t kExactSamples = 2048;
   if (samples < kExactSamples) return 0;
   samples -= kExactSamples;
-  constexpr uint64_t kSteadyGap = uint64_t{256} * 1024;
-  for (uint64_t gap = 128; gap < kSteadyGap; gap *= 2) {
+  for (uint64_t gap = 128; gap < kLongRunGap; gap *= 2) {
     const uint64_t samples_at_gap = gap < 8192 ? 1024 : 3072;
     if (samples < samples_at_gap) return gap + gap * samples / samples_at_gap;
     samples -= samples_at_gap;
   }
-  return kSteadyGap;
+  return kLongRunGap;
 }
 
 // Widens one thread's gap where sampling would take over a tenth of its time: for deep stacks, or for large blocks
 // that it never touches. It looks only at earlier samples, so the weights stay unbiased.
 class Pace {
  public:
+  // `now_ns` is on the thread's CPU clock, which starts again in a child of fork.
   void note_sample(int64_t now_ns, uint64_t bytes, uint64_t depth) {
-    // Estimated, because a measurement would include whatever else the machine was doing.
-    const double cost = kShallowCostNs + 3.0 * depth;
+    // An estimate, which includes the recorder's part.
+    const double cost = kShallowCostNs + 25.0 * depth;
     spent_ns_ += cost;
     all_bytes_ += bytes;
     cost_ns_ += (cost - cost_ns_) / kMemory;
     bytes_ += (bytes - bytes_) / kMemory;
-    if (last_ns_ != 0) interval_ns_ += (now_ns - last_ns_ - interval_ns_) / kMemory;
+    if (now_ns > last_ns_) interval_ns_ += (now_ns - last_ns_ - interval_ns_) / kMemory;
     last_ns_ = now_ns;
   }
 

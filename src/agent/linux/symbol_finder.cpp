@@ -98,7 +98,8 @@ ProgramSymbols::ProgramSymbols() {
   names_ = entries<char>(sections[table->sh_link].sh_offset, sections[table->sh_link].sh_size);
   const auto symbols = entries<Elf64_Sym>(table->sh_offset, table->sh_size);
   if (names_.empty() || names_.back() != '\0' || table->sh_info > symbols.size()) return;
-  globals_ = symbols.subspan(table->sh_info);
+  symbols_ = symbols;
+  first_global_ = table->sh_info;
 }
 
 ProgramSymbols::~ProgramSymbols() {

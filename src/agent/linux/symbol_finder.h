@@ -49,8 +49,9 @@ class ProgramSymbols {
   ProgramSymbols& operator=(const ProgramSymbols&) = delete;
   ~ProgramSymbols();
 
-  // Empty if it is stripped.
-  std::span<const Elf64_Sym> globals() const { return globals_; }
+  // Both are empty if it is stripped.
+  std::span<const Elf64_Sym> all() const { return symbols_; }
+  std::span<const Elf64_Sym> globals() const { return symbols_.subspan(first_global_); }
   const char* name_of(const Elf64_Sym& symbol) const {
     return symbol.st_name < names_.size() ? &names_[symbol.st_name] : "";
   }
@@ -60,7 +61,8 @@ class ProgramSymbols {
   std::span<const Entry> entries(uint64_t offset, uint64_t size) const;
 
   std::span<const char> file_;
-  std::span<const Elf64_Sym> globals_;
+  std::span<const Elf64_Sym> symbols_;
+  size_t first_global_ = 0;
   std::span<const char> names_;
 };
 

@@ -50,10 +50,11 @@ std::optional<Sample> BlockStacks::submit(ThreadWalk& walk, wire::StackHeader he
   if (!stack.reaches_root && header.stop == static_cast<uint8_t>(StopReason::kRoot)) {
     header.stop = static_cast<uint8_t>(StopReason::kTooDeep);
   }
-  header.unchanged = std::min(walk.known_to_feed, stack.kept);
+  const bool is_whole = header.stop == static_cast<uint8_t>(StopReason::kRoot);
+  header.unchanged = is_whole ? std::min(walk.known_to_feed, stack.kept) : 0;
   std::vector<uint64_t> addresses(walk.frames.begin() + header.unchanged, walk.frames.begin() + stack.kept);
   addresses.insert(addresses.end(), stack.tail.begin(), stack.tail.end());
-  walk.known_to_feed = stack.kept;
+  walk.known_to_feed = is_whole ? stack.kept : 0;
   return feed.read_stack(header, addresses);
 }
 
@@ -96,9 +97,15 @@ std::optional<Sample> BlockStacks::read(const wire::AllocationRecord& record, st
     return std::nullopt;
   }
   walk.thread = header.thread;
+  // After a long return, the agent sends again frames that have not changed. In a short stack it has another reason:
+  // the library at those addresses may have been replaced.
+  constexpr size_t kLongReturn = 512;
+  const std::span<const uint64_t> old = std::span(walk.frames).subspan(header.unchanged);
+  size_t same = header.unchanged;
+  if (fresh.size() > kLongReturn) same += std::ranges::mismatch(old, fresh).in1 - old.begin();
+  walk.known_to_feed = std::min(walk.known_to_feed, same);
   walk.frames.resize(header.unchanged);
   walk.frames.insert(walk.frames.end(), fresh.begin(), fresh.end());
-  walk.known_to_feed = std::min<size_t>(walk.known_to_feed, header.unchanged);
 
   if (record.heap != wire::Heap::kMalloc) {
     std::optional<Sample> sample = read_ocaml(walk, header, feed);

@@ -47,21 +47,24 @@ class HeapExtension final : public Extension {
       warn_first(
           "The program used Gc.Memprof itself, so its OCaml heap is sampled only up to that moment. "
           "The rest of this profile is malloc alone.");
+    } else if (const auto linked = view.as<wire::LinkedAllocatorRecord>()) {
+      const AddressSpace* code = feed.code_of(linked->process);
+      if (const auto place = code != nullptr ? code->locate(linked->function) : std::nullopt) {
+        with_seen_allocator_.insert(place->module);
+      }
     } else {
       return false;
     }
     return true;
   }
 
-  void settle(AgentFeed& feed) override {
-    stacks_.settle(feed);
-    for (; next_module_ < profile_.modules().size(); ++next_module_) {
-      if (profile_.modules()[next_module_].is_program) check_for_own_allocator(next_module_);
-    }
-  }
+  void settle(AgentFeed& feed) override { stacks_.settle(feed); }
 
-  void close(AgentFeed& feed) override {
-    settle(feed);
+  void close(AgentFeed& /*feed*/) override {
+    for (ModuleId module = first_module_; module < profile_.modules().size(); ++module) {
+      if (profile_.modules()[module].is_program && !with_seen_allocator_.contains(module))
+        check_for_own_allocator(module);
+    }
     for (const auto& [process, ledger] : ledgers_) {
       for (const auto& [block, at_peak, at_end] : ledger.survivors()) {
         HeapWeights weights = {};
@@ -147,7 +150,8 @@ class HeapExtension final : public Extension {
   BlockStacks stacks_;
   std::map<uint32_t, LiveLedger> ledgers_;
   std::set<ModuleId> checked_callers_;
-  ModuleId next_module_ = 1;
+  std::set<ModuleId> with_seen_allocator_;
+  ModuleId first_module_ = profile_.modules().size();  // Earlier ones are from an earlier run.
   double total_ = 0;
   agent::Random random_;
 };

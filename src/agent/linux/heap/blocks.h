@@ -27,6 +27,17 @@ void* allocating(size_t size, const Allocate& allocate) {
   return report_chosen(block, size);
 }
 
+// For a function that stores the block and returns an error number.
+template <typename Allocate>
+int allocating_into(void** block, size_t size, const Allocate& allocate) {
+  int error = 0;
+  allocating(size, [&] {
+    error = allocate();
+    return error == 0 ? *block : nullptr;
+  });
+  return error;
+}
+
 // Comes before the allocator's own work, after which another thread may get the address.
 inline void* freeing(void* block) {
   return live_blocks.may_hold(reinterpret_cast<uint64_t>(block)) ? report_if_sampled(block) : block;

@@ -97,12 +97,7 @@ DWELL_INTERPOSE void* memalign(size_t alignment, size_t size) noexcept {
 }
 
 DWELL_INTERPOSE int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
-  int error = 0;
-  allocating(size, [&] {
-    error = next_posix_memalign(block, alignment, size);
-    return error == 0 ? *block : nullptr;
-  });
-  return error;
+  return allocating_into(block, size, [=] { return next_posix_memalign(block, alignment, size); });
 }
 
 DWELL_INTERPOSE void* valloc(size_t size) noexcept {

@@ -51,7 +51,11 @@ class Root {
   OCamlValue& value_;
 };
 
-uint32_t wanted_gap() { return std::max(kNarrowestGap, gap_after(process.ring->samples.load())); }
+// The bytes matter where stacks are so deep that few samples are kept.
+uint32_t wanted_gap(uint64_t bytes_so_far) {
+  const uint32_t for_bytes = std::min(bytes_so_far / 8192, kLongRunGap);
+  return std::max({kNarrowestGap, for_bytes, gap_after(process.ring->samples.load())});
+}
 
 void call_stop() { ocaml_runtime().caml_memprof_stop.as<StopFunction>()(kUnit); }
 
@@ -116,7 +120,7 @@ void on_leaving_blocking_section() {
   without_detours([&] {
     if (runtime.is_412_to_414()) memprof.started_flag = find_started_flag();
     memprof.is_adjustable = runtime.has_domains() || memprof.started_flag != nullptr;
-    call_start(memprof.is_adjustable ? wanted_gap() : kSteadyGap);
+    call_start(memprof.is_adjustable ? wanted_gap(0) : kSteadyGap);
   });
   if (runtime.has_domains()) runtime.caml_register_global_root.as<void(OCamlValue*)>()(&memprof.profile);
 }
@@ -178,8 +182,9 @@ wire::OCamlHeap prepare_memprof() {
   return wire::OCamlHeap::kSampled;
 }
 
-void adjust_memprof_gap() {
-  if (memprof.is_adjustable && wanted_gap() >= kGapStep * memprof.gap) restart(wanted_gap());
+void adjust_memprof_gap(uint64_t bytes_so_far) {
+  if (!memprof.is_adjustable) return;
+  if (const uint32_t gap = wanted_gap(bytes_so_far); gap >= kGapStep * memprof.gap) restart(gap);
 }
 
 }  // namespace dwell::agent

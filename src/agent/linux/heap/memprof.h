@@ -9,6 +9,6 @@ wire::OCamlHeap prepare_memprof();
 
 // Widens Memprof's gap as the run grows. Only for a callback about promotion or death: the runtime then holds no
 // sample that the change would misweigh or drop.
-void adjust_memprof_gap();
+void adjust_memprof_gap(uint64_t bytes_so_far);
 
 }  // namespace dwell::agent

@@ -1,6 +1,7 @@
 #include "agent/linux/heap/ocaml_blocks.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "agent/heap/byte_sampler.h"
 #include "agent/linux/heap/memprof.h"
@@ -10,6 +11,8 @@ namespace dwell::agent {
 namespace {
 
 constexpr OCamlValue kNoneOrUnit = ocaml_int(0);
+
+constinit std::atomic<uint64_t> bytes_of_hits = 0;
 
 // Gc.Memprof.allocation.
 struct Allocation {
@@ -76,6 +79,7 @@ OCamlValue on_allocated(wire::Heap heap, uint32_t hit_gap, const Allocation& all
   constexpr OCamlValue kFromMarshal = ocaml_int(1);
   ReportingTurn turn;
   if (!turn || allocation.source > kFromMarshal) return kNoneOrUnit;
+  bytes_of_hits.fetch_add((allocation.hits >> 1) * hit_gap, std::memory_order_relaxed);
   const uint32_t gap = std::max(hit_gap, turn.gap());
   if (!survives_thinning(allocation.hits >> 1, hit_gap, gap, turn.random())) return kNoneOrUnit;
 
@@ -96,7 +100,7 @@ OCamlValue on_memprof_event(MemprofEvent event, uint32_t gap, OCamlValue argumen
   }
   const bool is_promoted = event == MemprofEvent::kPromoted;
   is_promoted ? report_promoted(argument >> 1) : report_freed(argument >> 1);
-  adjust_memprof_gap();
+  adjust_memprof_gap(bytes_of_hits.load(std::memory_order_relaxed));
   return is_promoted ? some(argument) : kNoneOrUnit;
 }
 

@@ -47,15 +47,26 @@ constinit std::atomic<uint64_t> last_block = 0;
   return registers;
 }
 
-// The C library's needs no system call.
-int64_t monotonic_ns() {
-  timespec time = {};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+// A lost record would be a wrong total, and unlike a signal handler this can wait. It gives up on a recorder that has
+// stopped, until that moves again.
+void wait_for_room() {
+  static constinit std::atomic<uint64_t> stuck_at = UINT64_MAX;
+  wire::Ring& ring = *process.ring;
+  const uint64_t handled = ring.handled.load(std::memory_order_relaxed);
+  if (ring.head.load(std::memory_order_relaxed) < handled + wire::Ring::kWords / 2 || handled == stuck_at) return;
+  constexpr timespec kPause = {.tv_nsec = 1'000'000};
+  constexpr int kMostPauses = 10'000;
+  for (int count = 0; count < kMostPauses && !ring.closed; ++count) {
+    if (ring.handled != handled) return;
+    if (kernel(SYS_kill, ring.settings.recorder_pid, 0) == -ESRCH) break;
+    kernel(SYS_nanosleep, &kPause, nullptr);
+  }
+  stuck_at = handled;
 }
 
 void report_block(uint64_t block, bool is_promoted) {
   if (!process.is_recording()) return;
+  wait_for_room();
   wire::send(*process.ring, wire::BlockRecord{block, process.serial, static_cast<uint8_t>(is_promoted)});
 }
 
@@ -93,11 +104,12 @@ bool ReportingTurn::send_ocaml_frames(std::span<const uint64_t> frames, bool sta
 
 bool ReportingTurn::send_allocation(wire::Heap heap, uint64_t block, uint64_t size, uint32_t gap) {
   wire::AllocationRecord record = {{}, block, size, gap, process.serial, heap, ocaml_heap};
-  record.stack.time_ns = monotonic_ns();
+  wait_for_room();
   ThreadSampler* thread = current_thread();
-  reporter.pace.note_sample(record.stack.time_ns, std::max<uint64_t>(size, gap),
+  reporter.pace.note_sample(read_clock(CLOCK_THREAD_CPUTIME_ID), std::max<uint64_t>(size, gap),
                             thread != nullptr ? thread->depth() : 0);
   if (thread != nullptr) return thread->send_with_stack(record, registers_here());
+  record.stack.time_ns = read_clock(CLOCK_MONOTONIC);
   process.ring->samples.fetch_add(1, std::memory_order_relaxed);
   return wire::send(*process.ring, record) != 0;
 }

@@ -1,5 +1,5 @@
-#include "agent/linux/heap/allocator_entries.h"
 #include "agent/linux/heap/memprof.h"
+#include "agent/linux/heap/other_allocators.h"
 #include "agent/linux/heap/reporting.h"
 #include "agent/linux/process.h"
 
@@ -8,7 +8,8 @@ namespace {
 
 [[gnu::constructor]] void start_heap_agent() {
   if (!process.is_recording()) return start_reporting(wire::OCamlHeap::kNotFound);
-  bind_allocator_entries();
+  bind_shared_allocator();
+  divert_linked_allocator();
   start_reporting(prepare_memprof());
 }
 
