@@ -24,7 +24,7 @@ struct ProgramFile {
   bool has_trailer;
 };
 
-constinit unwind::Bytes interpreter;
+constinit unwind::Bytes interpreter_loop;
 constinit ProgramFile own_file = {};
 constinit ProgramFile bytecode_file = {};
 constinit std::atomic<bool> is_announced = false;
@@ -66,12 +66,12 @@ bool may_run_bytecode() {
   bytecode_file = own_file;
   for (int index = 0; index < count && !bytecode_file.has_trailer; ++index) examine(arguments[index], bytecode_file);
   if (!bytecode_file.has_trailer) bytecode_file = own_file;
-  interpreter = {nullptr, loop.size, loop.address};
+  interpreter_loop = {nullptr, loop.size, loop.address};
 }
 
 }  // namespace
 
-unwind::Bytes interpreter_code() { return interpreter; }
+unwind::Bytes interpreter_code() { return interpreter_loop; }
 
 std::optional<LoadedBytecode> announced_bytecode() {
   const OCamlRuntime& runtime = ocaml_runtime();
@@ -86,7 +86,7 @@ std::optional<LoadedBytecode> announced_bytecode() {
   if (is_announced) return program;
 
   // -output-complete-exe puts it among the program's data.
-  const bool is_embedded = interpreter.address < code.address && code.address < runtime.caml_start_code.address;
+  const bool is_embedded = interpreter_loop.address < code.address && code.address < runtime.caml_start_code.address;
   const ProgramFile& file = is_embedded ? own_file : bytecode_file;
   wire::MappingRecord record = {process.serial, 0, code.address, code.end(), code.address, file.size, file.modified_ns};
   record.is_program = record.is_bytecode = 1;

@@ -11,7 +11,7 @@
 namespace dwell::agent {
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local ByteSampler byte_sampler;
-inline constinit LiveTable live_blocks;
+inline LiveTable live_blocks;
 
 // Both return `block`.
 [[gnu::cold]] void* report_chosen(void* block, size_t size);

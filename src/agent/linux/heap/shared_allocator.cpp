@@ -22,7 +22,8 @@ void rebind(const link_map& file, std::span<const Elf64_Rela> relocations) {
     if (ELF64_R_SYM(relocation.r_info) == 0 || slot % sizeof(EntryFunction) != 0) continue;
     const EntryFunction bound = *reinterpret_cast<const EntryFunction*>(slot);
     const auto entry = std::ranges::find(allocator_entries(), bound, &AllocatorEntry::original);
-    if (bound != nullptr && entry != allocator_entries().end()) overwrite(slot, &entry->stand_in, sizeof bound);
+    if (bound != nullptr && entry != allocator_entries().end())
+      overwrite(slot, static_cast<const void*>(&entry->stand_in), sizeof bound);
   }
 }
 
