@@ -1,0 +1,6 @@
+if(NOT APPLE)
+  dwell_tests(SERIAL)
+  if(TARGET bytecode_tests)
+    target_sources(bytecode_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/agent/linux/bytecode/stack_scan.cpp)
+  endif()
+endif()

@@ -1,0 +1,3 @@
+if(NOT APPLE)
+  dwell_tests(dwell_record)
+endif()
