@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "formats/converter.h"
+#include "formats/limits.h"
 #include "formats/readers.h"
 #include "formats/scan.h"
 
@@ -94,6 +95,12 @@ Detected detect_format(Input& input) {
   if (auto detected = find_text_format(kTextFormats, input)) return *detected;
   if (auto detected = find_text_format(kLastResort, input)) return *detected;
   if (contains(head, "\r") && !contains(head, "\n")) fail("its lines end in CR, and must end in LF or CRLF");
+  if (head.size() == kHeadSize && !contains(head, "\n")) {
+    const std::string_view start = input.peek(kMaxLineLength + 1);
+    if (start.size() > kMaxLineLength && !contains(start, "\n")) {
+      fail("its first line is over {} MiB long, which is the limit", kMaxLineLength / kMebibyte);
+    }
+  }
   fail("it is not a profile in any format that dwell reads");
 }
 

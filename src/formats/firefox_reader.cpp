@@ -1,4 +1,4 @@
-// The Firefox Profiler's two formats: the processed one, which it and samply save, and Gecko's, which perf writes too.
+// The Firefox Profiler's two formats: the processed one, which it and samply save, and Gecko's own.
 
 #include <algorithm>
 #include <cctype>

@@ -12,6 +12,17 @@
 namespace dwell {
 namespace {
 
+constexpr size_t kLongestNumber = 24;
+
+size_t shared_prefix_size(std::string_view a, std::string_view b) {
+  constexpr size_t kBlock = 32;
+  const size_t most = std::min(a.size(), b.size());
+  size_t size = 0;
+  while (size + kBlock <= most && a.substr(size, kBlock) == b.substr(size, kBlock)) size += kBlock;
+  while (size < most && a[size] == b[size]) ++size;
+  return size;
+}
+
 bool is_folded_comment(std::string_view line) { return line == "#" || line.starts_with("# "); }
 
 bool is_folded_line(std::string_view line) {
@@ -26,7 +37,7 @@ class FoldedReader {
     const std::string_view number = take_last_word(line);
     const int64_t weight = parse_weight(number);
     line = trim_start(line);
-    std::string_view frames = line;
+    std::string_view frames = line.substr(line.size() - std::min(line.size(), kLongestNumber));
     const std::string_view last_word = take_last_word(frames);
     if (!frames.empty() && parse_decimal(last_word, 1)) {
       ++lines_with_two_numbers_;
@@ -75,7 +86,7 @@ class FoldedReader {
 
   // Files are mostly sorted, so a line starts with much of the one before, and that part is not parsed again.
   StackId add_stack(std::string_view text) {
-    const size_t shared = std::ranges::mismatch(text, last_text_).in1 - text.begin();
+    const size_t shared = shared_prefix_size(text, last_text_);
     while (!last_frames_.empty() && last_frames_.back().end >= shared) last_frames_.pop_back();
     last_text_.replace(shared, std::string::npos, text.substr(shared));
     StackId stack = last_frames_.empty() ? kNone : last_frames_.back().stack;

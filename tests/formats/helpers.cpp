@@ -1,6 +1,7 @@
 #include "formats/helpers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <random>

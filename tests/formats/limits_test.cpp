@@ -43,7 +43,7 @@ TEST(Gzip, IsReadUnlessItIsCutShort) {
 
 TEST(Limits, ALineOf8GiB) {
   EXPECT_EQ(refusal_of(gzip_of_8_gib("a;b", 'x')), "input, line 1: it is over 128 MiB long, which is the limit");
-  EXPECT_THAT(refusal_of(gzip_of_8_gib("", 'x')), HasSubstr("not a profile"));
+  EXPECT_THAT(refusal_of(gzip_of_8_gib("", 'x')), HasSubstr("first line is over 128 MiB"));
   EXPECT_THAT(refusal_of(gzip_of_8_gib("<trace-query-result a=\"", 'x')), HasSubstr("tag is over 16 MiB"));
 }
 

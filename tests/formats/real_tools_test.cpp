@@ -85,6 +85,14 @@ TEST_F(RealTool, PerfScriptInItsManyForms) {
 }
 
 #ifdef __linux__
+TEST_F(RealTool, PerfsUnknownFramesAreNamedOnlyFromTheBinaryGiven) {
+  compile("-pie");
+  const std::string address = sandbox.check("nm work | awk '$3 == \"spin\" { printf \"%s\", $1 }'");
+  sandbox.write("s.txt", fmt::format("work 1 1.0: 5 cycles:\n\t{} [unknown] ({})\n", address, sandbox.path("work")));
+  EXPECT_EQ(fold(read("s.txt")), (Folded{{"[work]", 5}}));
+  EXPECT_EQ(fold(read("s.txt", true)), (Folded{{"spin", 5}}));
+}
+
 TEST_F(RealTool, GperftoolsCpu) {
   compile("");
   const Outcome outcome = sandbox.run("LD_PRELOAD=libprofiler.so.0 CPUPROFILE=cpu.prof ./work long");

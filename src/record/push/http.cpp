@@ -31,6 +31,7 @@ class CurlLibrary {
   }
 
  public:
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define DWELL_CURL_FUNCTION(name) decltype(&::curl_##name) name = find<decltype(&::curl_##name)>("curl_" #name)
   DWELL_CURL_FUNCTION(easy_init);
   DWELL_CURL_FUNCTION(easy_setopt);
