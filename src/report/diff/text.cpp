@@ -14,13 +14,8 @@ void print_changes(const DiffReport& report, const Cells& cells, bool grown, Scr
   if (changes.empty()) return;
   screen.line();
   screen.line(fmt::format("{}, by self cost", report.direction(grown)), Style::kBold);
-  Table table({{"Change"},
-               {"", Fit::kMargin},
-               {""},
-               {"Old", Fit::kExtra},
-               {"New", Fit::kExtra},
-               {"Function", Fit::kName},
-               {"Source", Fit::kText}});
+  Table table(
+      {{"Change"}, {"", Fit::kMargin}, {""}, {"Old"}, {"New"}, {"Function", Fit::kName}, {"Source", Fit::kText}});
   for (const FunctionChange* change : changes) {
     const Change& self = change->self;
     table.add_row({{report.signed_amount(self.delta()), direction_style(grown)},
