@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include <cerrno>
+#include <atomic>
 
 #include "agent/linux/heap/blocks.h"
 #include "agent/linux/libc.h"
