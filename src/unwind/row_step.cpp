@@ -1,5 +1,7 @@
 #include "unwind/row_step.h"
 
+#include <algorithm>
+
 #include "unwind/expression.h"
 
 namespace dwell::unwind {
@@ -15,6 +17,8 @@ class FrameView final : public ExpressionContext {
   bool load_row() {
     const Code* code = target_.code.find(frame_.site().address);
     eh_frame_ = code != nullptr ? code->eh_frame : Bytes{};
+    if (target_.recent_rows != nullptr)
+      return target_.recent_rows->find(target_.architecture, code, frame_.site(), row_);
     return find_row(target_.architecture, code, frame_.site(), row_);
   }
 
@@ -104,6 +108,20 @@ class FrameView final : public ExpressionContext {
 };
 
 }  // namespace
+
+bool RecentRows::find(const Architecture& architecture, const Code* code, Site site, Row& row) {
+  if (code == nullptr) return find_row(architecture, code, site, row);
+  const Key key = {site.address, code->identity};
+  if (const auto* found = std::ranges::find(keys_, key); found != keys_.end()) {
+    row = rows_[found - keys_.begin()];
+    return true;
+  }
+  if (!find_row(architecture, code, site, row)) return false;
+  const size_t slot = added_++ % keys_.size();
+  keys_[slot] = key;
+  rows_[slot] = row;
+  return true;
+}
 
 RowStep step_by_row(const Target& target, const Frame& frame, std::span<const Frame> callees, const Registers* leaf,
                     Frame& caller) {

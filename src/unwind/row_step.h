@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 
@@ -9,11 +10,30 @@
 
 namespace dwell::unwind {
 
+// The last few rows that were needed whole. The same ones recur: OCaml 5 has two in every call to C.
+class RecentRows {
+ public:
+  // As find_row().
+  bool find(const Architecture& architecture, const Code* code, Site site, Row& row);
+
+ private:
+  struct Key {
+    uint64_t address = 0;
+    uint32_t identity = 0;
+    bool operator==(const Key&) const = default;
+  };
+
+  std::array<Key, 12> keys_;
+  std::array<Row, 12> rows_;
+  size_t added_ = 0;
+};
+
 // What a walk reads.
 struct Target {
   const Architecture& architecture;
   CodeMap& code;
   Memory& memory;
+  RecentRows* recent_rows = nullptr;
 };
 
 struct RowStep {

@@ -138,13 +138,22 @@ inline bool Unwinder::joins_kept(const Frame& frame) {
   return true;
 }
 
+// Deeper frames take the slots of older ones, but spare some, so that a walk after a long return still finds one.
+inline void Unwinder::add_to_index(size_t depth) {
+  constexpr size_t kSparedEvery = 256;
+  const size_t slot = index_slot(storage_[depth].sp);
+  const size_t old = kept_by_sp_[slot];
+  const bool is_spared = old % kSparedEvery == kSparedEvery - 1 && old < depth && index_slot(storage_[old].sp) == slot;
+  if (!is_spared || depth % kSparedEvery == kSparedEvery - 1) kept_by_sp_[slot] = depth;
+}
+
 Stack Unwinder::keep(size_t unchanged, std::span<Frame> fresh, StopReason stop) {
   size_t count = unchanged;
   for (const Frame& found : fresh) {
     if (count > 0 && storage_[count - 1].arrival == Arrival::kFromJump) break;
     Frame& frame = storage_[count] = found;
     frame.needs_fp |= frame.rule.fp_slot == 0 && count > 0 && storage_[count - 1].needs_fp;
-    kept_by_sp_[index_slot(frame.sp)] = count++;
+    add_to_index(count++);
   }
   kept_ = stop == StopReason::kRoot ? count : 0;
   return {storage_.first(count), unchanged, stop};

@@ -26,7 +26,11 @@ class Unwinder {
  public:
   // `storage` need not be initialised, and is touched only from its two ends.
   Unwinder(const Target& target, RuleCache& rules, std::span<Frame> storage)
-      : target_(target), rules_(rules), storage_(storage) {}
+      : target_(target), rules_(rules), storage_(storage) {
+    target_.recent_rows = &recent_rows_;
+  }
+  Unwinder(const Unwinder&) = delete;
+  Unwinder& operator=(const Unwinder&) = delete;
 
   Stack walk(const Registers& registers);
 
@@ -42,12 +46,14 @@ class Unwinder {
   bool follows_call(uint64_t pc);
   bool joins_kept(const Frame& frame);
   bool still_holds(const Frame& frame, const Frame& caller);
+  void add_to_index(size_t depth);
   Stack keep(size_t unchanged, std::span<Frame> fresh, StopReason stop);
 
   static size_t index_slot(uint64_t sp) { return (sp >> 4) % kIndexSize; }
 
   Target target_;
   RuleCache& rules_;
+  RecentRows recent_rows_;
   // The last stack lies at the front, root first. A walk fills the back, towards the front.
   std::span<Frame> storage_;
   size_t kept_ = 0;

@@ -31,6 +31,7 @@ class Outside : public testing::Test {
 TEST_F(Outside, WallSharesWhenLaunched) {
   expect_wall_shares(box.profile("dwell -q --mode wall -- ./blocking cycle > output"));
   EXPECT_THAT(box.check("dwell report"), testing::AllOf(HasSubstr("waiting"), HasSubstr("epoll_wait")));
+  EXPECT_NEAR(total_of(parse_folded(box.check("dwell export --format folded --from 1 --to 2"))) / 1e9, 1, 0.1);
 }
 
 TEST_F(Outside, WallSharesWhenAttachedToAnUnoptimisedBuild) {
