@@ -68,7 +68,7 @@ std::vector<uint64_t> call_sites(const Sandbox& box, const std::string& file, co
 }
 
 std::optional<std::string> ocaml_in(const Sandbox& box, const std::string& version) {
-  const std::optional<std::string> setup = ocaml_setup(version);
+  std::optional<std::string> setup = ocaml_setup(version);
   if (!setup || version != "4.06") return setup;
   // It asks for tools by an old name, and for a function that glibc has dropped.
   box.write("tools/compat.c",
