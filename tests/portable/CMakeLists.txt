@@ -1,0 +1,1 @@
+dwell_tests(SERIAL)
