@@ -46,7 +46,7 @@ lay_out_sdk() {
 
 check_symbols() {
   local strays
-  strays=$(llvm-nm-19 -m -u -C "$1" | grep 'dynamically looked up' | grep -vE 'external (.* for )?(llvm::|_LLVM|re2::)' || true)
+  strays=$(llvm-nm-19 -m -u "$1" | awk '/dynamically looked up/ && !/ (__Z[A-Z]+(4llvm|3re2)|_LLVM)/')
   [ -z "$strays" ] || {
     printf 'dev: %s has undefined symbols:\n%s\n' "$1" "$strays" >&2
     exit 1
