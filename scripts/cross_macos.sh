@@ -64,7 +64,7 @@ for CPU in "$@"; do
   export CPU LIBRARIES=$tools/$platform PKG_CONFIG_LIBDIR=$tools/$platform/lib/pkgconfig:$SDK/host/lib/pkgconfig
   install_libraries "$platform"
   folder=build-macos/$CPU
-  cmake -G Ninja -B "$folder" --toolchain scripts/cross_macos/toolchain.cmake --log-level=WARNING \
+  cmake -G Ninja -B "$folder" --toolchain scripts/cross_macos/toolchain.cmake --log-level=WARNING --no-warn-unused-cli \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
     -DCMAKE_COMPILE_WARNING_AS_ERROR=ON >/dev/null
   cmake --build "$folder" --parallel "$jobs" --target dwell -- -k 0
