@@ -9,6 +9,10 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# Most of a file's compile time goes to the standard headers, so a build from scratch is several times faster this way.
+# Names in anonymous namespaces must be unique within a folder. Turn it off for quick rebuilds.
+option(CMAKE_UNITY_BUILD "Compile each folder's files in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24 CACHE STRING "Files in a batch; 0 for all")
 option(DWELL_TESTS "Build the tests" OFF)
 option(DWELL_SANITIZE "Build everything but the agent with ASan and UBSan" OFF)
 
