@@ -9,7 +9,7 @@ namespace dwell {
 namespace {
 
 std::string with_separators(std::string digits) {
-  for (size_t end = digits.size(); end > 3;) digits.insert(end -= 3, ",");
+  for (size_t end = digits.size(); end > 3;) digits.insert(end -= 3, 1, ',');
   return digits;
 }
 

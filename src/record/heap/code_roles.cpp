@@ -10,12 +10,13 @@
 #include "symbolize/module_file.h"
 
 namespace dwell {
-namespace {
 
 struct RoleRange {
   AddressRange range;
   CodeRole role;
 };
+
+namespace {
 
 template <size_t kCount>
 bool is_one_of(std::string_view name, const std::string_view (&names)[kCount]) {
