@@ -52,7 +52,8 @@ void print_cost(const Walk& walk) {
   size_t frames = 0;
   const auto start = std::chrono::steady_clock::now();
   for (int count = 0; count < kWalks; ++count) frames += walk();
-  std::printf("%.2f ", std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / frames);
+  std::printf("%.2f ",
+              std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / frames);
 }
 
 void measure() {

@@ -1,5 +1,6 @@
 // gaps DEPTH RATE [empty]: spins on the clock for a second, DEPTH frames down, and prints in microseconds the median of
-// its RATE longest pauses, which are a profiler's samples. With "empty", it samples itself with a handler that does nothing.
+// its RATE longest pauses, which are a profiler's samples.
+// With "empty", it samples itself with a handler that does nothing.
 #define _GNU_SOURCE
 #include <linux/perf_event.h>
 #include <signal.h>

@@ -38,7 +38,8 @@ bool is_standard_library(const Function& function, std::string_view file) {
   }
   return starts_with_any(file, {"/usr/include/", "/usr/lib/", "/rustc/"}) || holds_any(file, {"/include/c++/"}) ||
          starts_with_any(function.name, {"std::", "__gnu_cxx::", "operator new", "operator delete"}) ||
-         (function.language == Language::kRust && starts_with_any(function.name, {"core::", "alloc::", "<core::", "<alloc::", "<std::", "<&std::"})) ||
+         (function.language == Language::kRust &&
+          starts_with_any(function.name, {"core::", "alloc::", "<core::", "<alloc::", "<std::", "<&std::"})) ||
          (function.language == Language::kGo && function.name.starts_with("runtime.")) ||
          function.name.ends_with("@plt");
 }
@@ -48,7 +49,8 @@ bool is_system_startup(std::string_view name, const Module& module) {
   const Words library_names = {"start", "clone", "clone3", "__clone", "__clone3"};
   return std::ranges::count(names, name) != 0 ||
          (std::ranges::count(library_names, name) != 0 && is_system_library(module)) ||
-         starts_with_any(name, {"__libc_start_", "std::rt::lang_start"}) || name.ends_with("__rust_begin_short_backtrace");
+         starts_with_any(name, {"__libc_start_", "std::rt::lang_start"}) ||
+         name.ends_with("__rust_begin_short_backtrace");
 }
 
 // What a function's name says, before its callers are known.

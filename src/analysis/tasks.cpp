@@ -49,15 +49,15 @@ std::vector<bool> main_threads(const Profile& profile) {
   // On Linux its id is the process's. Elsewhere it comes first.
   std::vector<ThreadId> main_of(profile.processes.size());
   std::vector<bool> is_main(profile.threads.size());
-for (ThreadId id = 0; id < profile.threads.size(); ++id) {
+  for (ThreadId id = 0; id < profile.threads.size(); ++id) {
     const Thread& thread = profile.threads[id];
-is_main[id] = !is_known(thread);
-if (!is_known(thread)) continue;
+    is_main[id] = !is_known(thread);
+    if (!is_known(thread)) continue;
     if (main_of[thread.process] == kNone || (thread.tid != 0 && thread.tid == profile.processes[thread.process].pid)) {
       main_of[thread.process] = id;
     }
   }
-  
+
   for (const ThreadId thread : main_of) is_main[thread] = true;
   return is_main;
 }

@@ -48,7 +48,8 @@ dwell \- say where a native program spends its time and memory, and who called i
   for (const Command& command : commands) {
     page += fmt::format(".SS dwell {}\n{}.\n", command.name, roff(command.summary));
     for (const Option& option : command.options) {
-      page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(option.names), roff(option.value_name), roff(help_with_choices(option)));
+      page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(option.names), roff(option.value_name),
+                          roff(help_with_choices(option)));
     }
     for (const std::string& example : command.examples) page += fmt::format(".PP\n$ {}\n", roff(example));
   }
@@ -96,7 +97,8 @@ std::string zsh_completions(const std::vector<Command>& commands) {
     names += " " + shell_quoted(command.name + ":" + command.summary);
     cases += fmt::format("  {}) _arguments -S", command.name);
     for (const Option& option : command.options) {
-      const std::string values = option.choices.empty() ? "_files" : fmt::format("({})", fmt::join(option.choices, " "));
+      const std::string values =
+          option.choices.empty() ? "_files" : fmt::format("({})", fmt::join(option.choices, " "));
       const std::string value = option.value_name.empty() ? "" : fmt::format(":{}:{}", option.value_name, values);
       for (const std::string& name : spellings(option)) {
         cases += " " + shell_quoted(fmt::format("{}[{}]{}", name, backslashed(option.help, "[]\\"), value));
@@ -123,10 +125,12 @@ std::string fish_completions(const std::vector<Command>& commands) {
   const auto quoted = [](std::string_view text) { return "'" + backslashed(text, "'\\") + "'"; };
   std::string lines;
   for (const Command& command : commands) {
-    lines += fmt::format("complete -c dwell -n __fish_use_subcommand -f -a {} -d {}\n", command.name, quoted(command.summary));
+    lines += fmt::format("complete -c dwell -n __fish_use_subcommand -f -a {} -d {}\n", command.name,
+                         quoted(command.summary));
     for (const Option& option : command.options) {
       std::string flags;
-      for (const std::string& name : spellings(option)) flags += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
+      for (const std::string& name : spellings(option))
+        flags += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
       if (flags.empty()) continue;
       if (!option.value_name.empty()) flags += " -r";
       if (!option.choices.empty()) flags += fmt::format(" -f -a '{}'", fmt::join(option.choices, " "));

@@ -44,7 +44,7 @@ void print_overview(const std::vector<Command>& commands) {
       "dwell says where a native program spends its time and memory, and who called it.\n\n"
       "Usage: dwell [RECORD OPTIONS] -- CMD...\n"
       "       dwell COMMAND [OPTIONS]\n"
-"       dwell --version | --generate man|bash|zsh|fish\n\nCommands:\n");
+      "       dwell --version | --generate man|bash|zsh|fish\n\nCommands:\n");
   for (const Command& command : commands) fmt::print("  {:<11}{}\n", command.name, command.summary);
   fmt::print("\nExample:\n  dwell -- ./my_program input.txt\n\n'dwell COMMAND --help' lists a command's options.\n");
 }
@@ -69,7 +69,8 @@ void print_overview(const std::vector<Command>& commands) {
 CLI::Option* declare(CLI::App& app, const Option& option) {
   const bool positional = option.names.front() != '-';
   if (!positional && option.value_name.empty()) return app.add_flag(option.names, option.help);
-  CLI::Option* declared = app.add_option(option.names)->description(help_with_choices(option))->type_name(option.value_name);
+  CLI::Option* declared =
+      app.add_option(option.names)->description(help_with_choices(option))->type_name(option.value_name);
   if (option.arity == Arity::kAny || option.arity == Arity::kAtLeastOne) {
     declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     if (positional) declared->expected(1, -1)->allow_extra_args();

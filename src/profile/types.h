@@ -30,7 +30,7 @@ enum class AddressKind : uint8_t {
   kLinked,       // As in the file's symbol table. For a JIT's perf map, as in the process.
   kFileOffset,   // From the start of the file.
   kImageOffset,  // From the address at which the file's header was loaded.
-  kBytecode,  // From the start of the OCaml bytecode that the file holds.
+  kBytecode,     // From the start of the OCaml bytecode that the file holds.
 };
 
 // A program or library. "[vdso]" is the kernel's, and a path like /tmp/perf-PID.map is a JIT's code.

@@ -38,7 +38,8 @@ std::string describe_sampling(const Profile& profile, const Coverage& coverage) 
 
 std::string describe_tasks(const Profile& profile) {
   std::vector<bool> sampled_threads(profile.threads.size());
-  for (const Sample& sample : profile.samples) sampled_threads[sample.thread] = is_known(profile.threads[sample.thread]);
+  for (const Sample& sample : profile.samples)
+    sampled_threads[sample.thread] = is_known(profile.threads[sample.thread]);
   const auto threads = std::count(sampled_threads.begin(), sampled_threads.end(), true);
   const auto processes =
       std::ranges::count_if(profile.processes, [](const Process& process) { return process.pid != 0; });

@@ -77,8 +77,8 @@ void Table::narrow(std::vector<size_t>& widths, size_t screen_width) const {
   };
   drop(Fit::kExtra, kComfortableName);
   drop(Fit::kText, kNarrowestName + 4);
-drop(Fit::kMargin, kNarrowestName);
-drop(Fit::kNumber, kNarrowestName);
+  drop(Fit::kMargin, kNarrowestName);
+  drop(Fit::kNumber, kNarrowestName);
   shrink(Fit::kText, std::max(screen_width / 4, kNarrowestText));
   shrink(Fit::kName, kComfortableName);
   shrink(Fit::kText, kNarrowestText);

@@ -33,8 +33,10 @@ TEST(GeneratedHelp, TheManualPageFormatsWithoutWarnings) {
 
 TEST(GeneratedHelp, BashCompletes) {
   const auto completions = [](const std::string& words) {
-    return Sandbox().run("eval \"$(dwell --generate bash)\"; COMP_WORDS=(" + words +
-                           "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _dwell; echo ${COMPREPLY[*]}").out;
+    return Sandbox()
+        .run("eval \"$(dwell --generate bash)\"; COMP_WORDS=(" + words +
+             "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _dwell; echo ${COMPREPLY[*]}")
+        .out;
   };
   EXPECT_EQ(completions("dwell re"), "record report\n");
   EXPECT_EQ(completions("dwell --mode w"), "wall\n");
@@ -45,7 +47,9 @@ TEST(GeneratedHelp, BashCompletes) {
 TEST(GeneratedHelp, FishCompletesAndZshParses) {
   const Sandbox box;
   DWELL_REQUIRE(box.run("command -v fish && command -v zsh").status == 0, "fish and zsh");
-  EXPECT_EQ(box.check("HOME=. fish --no-config -c 'dwell --generate fish | source; complete -C \"dwell export --format ppr\"' | cut -f1"), "pprof\n");
+  EXPECT_EQ(box.check("HOME=. fish --no-config -c 'dwell --generate fish | source; complete -C \"dwell export --format "
+                      "ppr\"' | cut -f1"),
+            "pprof\n");
   box.check("dwell --generate zsh > _dwell; zsh -n _dwell");
 }
 

@@ -44,7 +44,8 @@ std::vector<FunctionId> drawn_functions(const Profile& profile, const std::vecto
     const std::vector<FunctionId> ranked = rank_functions(profile, costs, order);
     for (const FunctionId function : ranked) {
       const Cost& cost = order == Order::kSelf ? costs[function].self : costs[function].total;
-      const bool is_small = ranked.size() > kMostDotNodes / 4 && whole.weight != 0 && share(cost, whole) < kLeastNodeShare;
+      const bool is_small =
+          ranked.size() > kMostDotNodes / 4 && whole.weight != 0 && share(cost, whole) < kLeastNodeShare;
       if (drawn.size() == most || is_small) break;
       if (std::ranges::count(drawn, function) == 0) drawn.push_back(function);
     }

@@ -54,8 +54,8 @@ Cell hot_path(const Cells& cells, const CallTree& tree, const TreeRow& row) {
 
 void print_paths_section(const View& view, const Profile& stacked, const Selection& selection, size_t most) {
   // Paths that were guessed from call counts can be wholly wrong.
-if (splits_by_calls(view.profile)) return;
-CallTree tree = call_tree(stacked, Recursion::kFold, selection);
+  if (splits_by_calls(view.profile)) return;
+  CallTree tree = call_tree(stacked, Recursion::kFold, selection);
   if (is_ocaml_profile(stacked, view.cells.kinds())) tree = without_runtime_insides(tree, view.cells.kinds());
   const std::vector<TreeRow> rows = hot_path_rows(tree, most);
   // A profile of single frames has no paths to add to its functions.

@@ -71,9 +71,10 @@ void improve_guess(const Bytes& text, Site site, Row& row) {
   Row scanned;
   const bool returns = scan_to_return(text, site, scanned);
   // musl's roots have no tables. Each calls a function through a pointer, and passes the result to one that exits.
-  const bool passes_result_on = !site.exact && (matches(text, site.pc() - 2, {0xff, kAnyByte, 0x89, 0xc7, 0xe8}) ||
-                                                matches(text, site.pc() - 2, {0xff, kAnyByte, 0x48, 0x89, 0xc7, 0xe8}) ||
-                                                matches(text, site.pc() - 3, {0xff, kAnyByte, kAnyByte, 0x48, 0x89, 0xc7, 0xe8}));
+  const bool passes_result_on =
+      !site.exact && (matches(text, site.pc() - 2, {0xff, kAnyByte, 0x89, 0xc7, 0xe8}) ||
+                      matches(text, site.pc() - 2, {0xff, kAnyByte, 0x48, 0x89, 0xc7, 0xe8}) ||
+                      matches(text, site.pc() - 3, {0xff, kAnyByte, kAnyByte, 0x48, 0x89, 0xc7, 0xe8}));
   if (passes_result_on && (!returns || scanned.cfa.offset % 16 != 0)) {
     row = root_row(kX86_64);
   } else if (returns) {
