@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 all=$(find . -maxdepth 1 -name '*.sh' ! -name run.sh ! -name common.sh | sed 's|^\./||; s|\.sh$||' | sort | xargs)
-for name in ${*:-$all}; do
+names=${*:-$all}
+for name in $names; do
   if [[ " $all " != *" $name "* ]]; then
     echo "dev: there is no benchmark '$name'; there are: $all" >&2
     exit 2

@@ -41,7 +41,7 @@ install_test_tools() {
   fi
   local folder package
   listed_packages conda | while read -r folder package; do
-    [ -n "$folder" ] && [ ! -d "$tools/$folder/bin" ] || continue
+    if [ -z "$folder" ] || [ -d "$tools/$folder/bin" ]; then continue; fi
     echo "dev: installing $package from conda-forge in $tools/$folder" >&2
     micromamba create -y -q -p "$tools/$folder" -c conda-forge "$package" </dev/null
   done
