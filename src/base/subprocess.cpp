@@ -56,7 +56,7 @@ std::optional<std::string> find_program(const std::string& name) {
   std::istringstream folders(std::string(search_path != nullptr ? search_path : "/bin:/usr/bin") + ':');
   std::optional<std::string> not_executable;
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const std::string candidate = (folder.empty() ? "." : folder) + "/" + name;
+    std::string candidate = (folder.empty() ? "." : folder) + "/" + name;
     std::error_code unreadable;
     if (!std::filesystem::is_regular_file(candidate, unreadable)) continue;
     if (access(candidate.c_str(), X_OK) == 0) return candidate;
