@@ -101,7 +101,7 @@ bool Process::is_current() const { return kernel(SYS_getpid) == pid; }
 
 bool Process::can_pass_on_agent() const {
   // The ring would take too much of a tight limit on address space.
-  return soft_limit(RLIMIT_AS) > 32 * sizeof(wire::Ring) && kernel(SYS_faccessat, AT_FDCWD, paths.library, R_OK) == 0 &&
+  return soft_limit(RLIMIT_AS) > 8 * sizeof(wire::Ring) && kernel(SYS_faccessat, AT_FDCWD, paths.library, R_OK) == 0 &&
          kernel(SYS_faccessat, AT_FDCWD, paths.ring, R_OK | W_OK) == 0;
 }
 

@@ -24,11 +24,13 @@ Pointer used(Pointer block) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a statement cannot stand in parentheses.
 #define PART(name, size, statement)                                   \
   extern "C" [[gnu::noinline]] void name() {                          \
     for (long count = kBytes / (size); count > 0; --count) statement; \
     std::printf(#name " %ld\n", kBytes);                              \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 PART(single, 64, delete used(new Plain))
 PART(array, 1000, delete[] used(new char[1000]))

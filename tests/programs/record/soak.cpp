@@ -54,6 +54,7 @@ static long catch_some() {
 template <typename Body>
 static void on_threads(int count, const Body& body) {
   std::vector<std::thread> threads;
+  threads.reserve(count);
   for (int index = 0; index < count; ++index) threads.emplace_back(body, index);
   for (std::thread& thread : threads) thread.join();
 }

@@ -14,7 +14,7 @@
 
 static volatile int sink;
 
-PART static void use(const void* memory) { sink = *static_cast<const char*>(memory); }
+PART static void use(const void* memory) { sink = *static_cast<const unsigned char*>(memory); }
 
 PART static int recurse(int depth) { return depth < 2 ? depth + sink : recurse(depth - 1) * recurse(depth - 2) + 1; }
 
