@@ -18,6 +18,7 @@ struct Frame {
   uint32_t identity;  // Of the code at pc.
   Arrival arrival;
   bool needs_fp;  // The frames above were derived from `fp`.
+  bool is_plain;  // Its return address alone confirms it.
 
   // An address inside the instruction that this frame is running: the one to name.
   uint64_t address() const { return arrival == Arrival::kFromCall || arrival == Arrival::kFromReturn ? pc - 1 : pc; }

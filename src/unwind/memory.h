@@ -18,18 +18,41 @@ struct Bytes {
   Bytes from(uint64_t start) const { return contains(start) ? Bytes{at(start), end() - start, start} : Bytes{}; }
 };
 
-// The profiled program's memory, seen through a window, so that most reads are one comparison and a load.
-class Memory {
+// Bytes from which whole words can be read with one comparison.
+class Window {
  public:
-  bool read(uint64_t address, uint64_t& word) {
-    if (address - window_.address >= word_starts_ && !move_window(address)) [[unlikely]]
+  Window() = default;
+  explicit Window(const Bytes& bytes)
+      : data_(bytes.data), address_(bytes.address), word_starts_(bytes.size < 8 ? 0 : bytes.size - 7) {}
+
+  bool read(uint64_t address, uint64_t& word) const {
+    const uint64_t offset = address - address_;
+    if (offset >= word_starts_) [[unlikely]]
       return false;
-    std::memcpy(&word, window_.at(address), sizeof word);
+    std::memcpy(&word, data_ + offset, sizeof word);
     return true;
   }
 
+ private:
+  const uint8_t* data_ = nullptr;
+  uint64_t address_ = 0;
+  uint64_t word_starts_ = 0;
+};
+
+// The profiled program's memory, seen through a window that moves as needed.
+class Memory {
+ public:
+  bool read(uint64_t address, uint64_t& word) {
+    if (window_.read(address, word)) [[likely]]
+      return true;
+    window_ = Window(bytes_around(address));
+    return window_.read(address, word);
+  }
+
+  // It lasts until the next read().
+  Window window() const { return window_; }
   // Call this whenever the program may have run.
-  void forget_window() { word_starts_ = 0; }
+  void forget_window() { window_ = {}; }
 
  protected:
   ~Memory() = default;
@@ -38,15 +61,7 @@ class Memory {
   virtual Bytes bytes_around(uint64_t address) = 0;
 
  private:
-  bool move_window(uint64_t address) {
-    window_ = bytes_around(address);
-    const bool readable = window_.contains(address, sizeof(uint64_t));
-    word_starts_ = readable ? window_.size - (sizeof(uint64_t) - 1) : 0;
-    return readable;
-  }
-
-  Bytes window_;
-  uint64_t word_starts_ = 0;
+  Window window_;
 };
 
 }  // namespace dwell::unwind

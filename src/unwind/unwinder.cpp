@@ -119,6 +119,19 @@ inline bool Unwinder::still_holds(const Frame& frame, const Frame& caller) {
   return target_.memory.read(caller.sp - 8 * rule.fp_slot, word) && word == caller.fp;
 }
 
+// still_holds() for a run of the commonest frames, with everything in registers. Returns the first that it cannot vouch
+// for.
+inline size_t Unwinder::confirm_plain_frames(size_t callee) const {
+  const Window window = target_.memory.window();
+  const uint64_t mask = target_.architecture.address_mask;
+  const Frame* const root = storage_.data();
+  const Frame* frame = root + callee;
+  for (uint64_t word = 0; frame != root && frame->is_plain; --frame) {
+    if (!window.read(frame[-1].sp - 8 * frame->rule.return_slot, word) || (word & mask) != frame[-1].pc) break;
+  }
+  return frame - root;
+}
+
 // On success, `kept_` counts the frames up to and with this one. A failure discards the frames that it disproves, so
 // that no slot is confirmed twice.
 inline bool Unwinder::joins_kept(const Frame& frame) {
@@ -128,7 +141,7 @@ inline bool Unwinder::joins_kept(const Frame& frame) {
   const Frame& old = frames[index];
   if (old.sp != frame.sp || old.pc != frame.pc || old.arrival != frame.arrival) return false;
   if (old.needs_fp && old.fp != frame.fp) return false;
-  for (size_t callee = index; callee > 0; --callee) {
+  for (size_t callee = index; (callee = confirm_plain_frames(callee)) > 0; --callee) {
     if (!still_holds(frames[callee], frames[callee - 1])) {
       kept_ = callee;
       return false;
@@ -139,9 +152,9 @@ inline bool Unwinder::joins_kept(const Frame& frame) {
 }
 
 // Deeper frames take the slots of older ones, but spare some, so that a walk after a long return still finds one.
-inline void Unwinder::add_to_index(size_t depth) {
+inline void Unwinder::add_to_index(size_t depth, uint64_t sp) {
   constexpr size_t kSparedEvery = 256;
-  const size_t slot = index_slot(storage_[depth].sp);
+  const size_t slot = index_slot(sp);
   const size_t old = kept_by_sp_[slot];
   const bool is_spared = old % kSparedEvery == kSparedEvery - 1 && old < depth && index_slot(storage_[old].sp) == slot;
   if (!is_spared || depth % kSparedEvery == kSparedEvery - 1) kept_by_sp_[slot] = depth;
@@ -149,14 +162,55 @@ inline void Unwinder::add_to_index(size_t depth) {
 
 Stack Unwinder::keep(size_t unchanged, std::span<Frame> fresh, StopReason stop) {
   size_t count = unchanged;
+  Frame* const frames = storage_.data();
+  bool caller_needs_fp = count > 0 && frames[count - 1].needs_fp;
+  // A frame that has jumped to its caller is no longer on the stack.
+  if (!fresh.empty() && (fresh.size() > 1 || count > 0)) {
+    const Frame& leaf_caller = fresh.size() > 1 ? fresh[fresh.size() - 2] : frames[count - 1];
+    if (leaf_caller.arrival == Arrival::kFromJump) fresh = fresh.first(fresh.size() - 1);
+  }
   for (const Frame& found : fresh) {
-    if (count > 0 && storage_[count - 1].arrival == Arrival::kFromJump) break;
-    Frame& frame = storage_[count] = found;
-    frame.needs_fp |= frame.rule.fp_slot == 0 && count > 0 && storage_[count - 1].needs_fp;
-    add_to_index(count++);
+    Frame& frame = frames[count] = found;
+    const bool saves_needed_fp = found.rule.fp_slot != 0 && caller_needs_fp;
+    frame.is_plain = found.identity == 0 && found.rule.kind <= Rule::kFromFp && !saves_needed_fp;
+    caller_needs_fp = frame.needs_fp = found.needs_fp || (found.rule.fp_slot == 0 && caller_needs_fp);
+    add_to_index(count++, found.sp);
   }
   kept_ = stop == StopReason::kRoot ? count : 0;
   return {storage_.first(count), unchanged, stop};
+}
+
+// What walk() does, for a run of the commonest frames, with everything in registers. It stops before any frame that may
+// join the kept stack or needs more thought, and returns the new `first`.
+inline size_t Unwinder::step_plain_frames(Frame& next, size_t first) {
+  if (next.arrival != Arrival::kFromCall || next.fp == kUnknownFp) return first;
+  const Window window = target_.memory.window();
+  const uint64_t mask = target_.architecture.address_mask;
+  const RuleCache& rules = rules_;
+  const size_t kept = kept_;
+  Frame* const frames = storage_.data();
+  uint64_t pc = next.pc;
+  uint64_t sp = next.sp;
+  uint64_t fp = next.fp;
+  for (Rule rule; first > kept && rules.find(pc - 1, rule);) {
+    if (rule.kind > Rule::kFromFp || rule.guessed || rule.caller != Arrival::kFromCall) break;
+    if (const size_t index = kept_by_sp_[index_slot(sp)];
+        index < kept && frames[index].sp == sp && frames[index].pc == pc)
+      break;
+    const uint64_t caller_sp = (rule.kind == Rule::kFromSp ? sp : fp) + 8 * rule.cfa_words;
+    uint64_t caller_pc = 0;
+    uint64_t caller_fp = fp;
+    if (caller_sp <= sp || !window.read(caller_sp - 8 * rule.return_slot, caller_pc)) break;
+    if (rule.fp_slot != 0 && !window.read(caller_sp - 8 * rule.fp_slot, caller_fp)) break;
+    frames[--first] = {pc, sp, fp, rule, 0, Arrival::kFromCall, rule.kind == Rule::kFromFp};
+    pc = caller_pc & mask;
+    sp = caller_sp;
+    fp = caller_fp;
+  }
+  next.pc = pc;
+  next.sp = sp;
+  next.fp = fp;
+  return first;
 }
 
 Stack Unwinder::walk(const Registers& registers) {
@@ -168,6 +222,7 @@ Stack Unwinder::walk(const Registers& registers) {
 
   CycleDetector cycle;
   for (size_t first = storage_.size();;) {
+    first = step_plain_frames(frame, first);
     if (joins_kept(frame)) return keep(kept_, storage_.subspan(first), StopReason::kRoot);
     if (first == 0) return keep(0, storage_, StopReason::kTooDeep);
     if (const auto stop = find_rule(frame)) return keep(0, storage_.subspan(first), *stop);

@@ -46,7 +46,9 @@ class Unwinder {
   bool follows_call(uint64_t pc);
   bool joins_kept(const Frame& frame);
   bool still_holds(const Frame& frame, const Frame& caller);
-  void add_to_index(size_t depth);
+  size_t step_plain_frames(Frame& next, size_t first);
+  size_t confirm_plain_frames(size_t callee) const;
+  void add_to_index(size_t depth, uint64_t sp);
   Stack keep(size_t unchanged, std::span<Frame> fresh, StopReason stop);
 
   static size_t index_slot(uint64_t sp) { return (sp >> 4) % kIndexSize; }
