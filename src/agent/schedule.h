@@ -61,6 +61,15 @@ class Schedule {
     return share;
   }
 
+  // Takes a long pause for a sample out of the row, so that the code after it does not gain its time. Returns the
+  // timer's period, to be set anew, or nothing if the timer is best left alone.
+  std::optional<int64_t> skip_pause(int64_t start, int64_t end) {
+    if (is_entering_ || start - origin_ >= kLatency) return std::nullopt;
+    accounted_ += end - start;
+    origin_ = end;
+    return period_;
+  }
+
   // The weight of the points whose signal should have come by now, and has not.
   int64_t take_missed(int64_t now) {
     const int64_t missed = (now - origin_ - kLatency) / period_;

@@ -141,10 +141,17 @@ std::optional<Sample> AgentFeed::read_stack(const wire::StackHeader& header, std
 
 void AgentFeed::on_sample(const wire::SampleRecord& record, std::span<const uint64_t> addresses) {
   const std::optional<Sample> sample = read_stack(record.stack, addresses);
+  ThreadState* thread = find_value(threads_, record.stack.thread);
+  std::optional<Sample> previous = thread != nullptr ? std::exchange(thread->last_sample, sample) : std::nullopt;
   if (!sample) return;
-  if (!is_plausible_time(record.weight_ns) || !is_plausible_time(record.unlocated_ns)) {
+  if (!std::ranges::all_of(std::array{record.weight_ns, record.unlocated_ns, record.last_pause_ns},
+                           is_plausible_time)) {
     ++rejected_;
     return;
+  }
+  if (previous && record.last_pause_ns > 0) {
+    previous->count = 0;
+    collector_.add_time(*previous, record.last_pause_ns);
   }
   ticks_.add_unlocated(sample->thread, record.unlocated_ns);
   if (record.kind == wire::SampleKind::kTick) {

@@ -60,6 +60,7 @@ class AgentFeed {
     ThreadId id = kNone;
     AddressSpace unloadable_code;
     StackBuilder stack;
+    std::optional<Sample> last_sample;
   };
 
   void accept(const wire::RecordView& view);

@@ -202,7 +202,15 @@ inline size_t Unwinder::step_plain_frames(Frame& next, size_t first) {
     uint64_t caller_fp = fp;
     if (caller_sp <= sp || !window.read(caller_sp - 8 * rule.return_slot, caller_pc)) break;
     if (rule.fp_slot != 0 && !window.read(caller_sp - 8 * rule.fp_slot, caller_fp)) break;
-    frames[--first] = {pc, sp, fp, rule, 0, Arrival::kFromCall, rule.kind == Rule::kFromFp};
+    // Field by field: a whole Frame would be put together on the stack, and stall on being read back.
+    Frame& frame = frames[--first];
+    frame.pc = pc;
+    frame.sp = sp;
+    frame.fp = fp;
+    frame.rule = rule;
+    frame.identity = 0;
+    frame.arrival = Arrival::kFromCall;
+    frame.needs_fp = rule.kind == Rule::kFromFp;
     pc = caller_pc & mask;
     sp = caller_sp;
     fp = caller_fp;

@@ -85,7 +85,8 @@ struct SampleRecord {
   static constexpr RecordKind kKind = RecordKind::kSample;
   StackHeader stack;
   int64_t weight_ns;
-  int64_t unlocated_ns;  // CPU time, since the last record, that only ticks could see.
+  int64_t unlocated_ns;   // CPU time, since the last record, that only ticks could see.
+  int64_t last_pause_ns;  // What the previous sample cost, if that was much. It is in no weight.
   SampleKind kind;
 };
 

@@ -48,7 +48,7 @@ void ThreadSampler::start() {
   serial_ = process.ring->next_serial();
   code_.reset(serial_);
   unwinder_.forget();
-  samples_ = depth_ = unlocated_ns_ = 0;
+  samples_ = depth_ = unlocated_ns_ = last_pause_ns_ = 0;
   report(false);
   started_ns_ = read_clock(CLOCK_THREAD_CPUTIME_ID);
   resume();
@@ -166,7 +166,16 @@ void ThreadSampler::on_signal(TrapSource source, const mcontext_t& context) {
     return send_sample({SampleKind::kOverdue, weight}, context);
   }
   const Weight weight = source == TrapSource::kPerfEvent ? weigh_event(now) : weigh_tick(now);
-  if (weight.ns > 0) send_sample(weight, context);
+  if (weight.ns <= 0) return;
+  send_sample(weight, context);
+
+  constexpr size_t kDeepEnoughToNotice = 2000;
+  if (source != TrapSource::kPerfEvent || depth_ < kDeepEnoughToNotice) return;
+  const int64_t end = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  if (const std::optional<int64_t> period = schedule_.skip_pause(now, end)) {
+    event_.set_period(*period);
+    last_pause_ns_ = end - now;
+  }
 }
 
 std::optional<std::span<const unwind::Frame>> ThreadSampler::walk(const unwind::Registers& registers,
@@ -205,7 +214,9 @@ bool ThreadSampler::send_frames(wire::RecordWriter& writer, std::span<const unwi
 void ThreadSampler::send_sample(Weight weight, const mcontext_t& context) {
   unwind::Registers registers = unwind::registers_of(context);
   if (mode_hooks.translate_sample != nullptr) mode_hooks.translate_sample(registers);
-  send_with_stack(wire::SampleRecord{{}, weight.ns, std::exchange(unlocated_ns_, 0), weight.kind}, registers);
+  send_with_stack(
+      wire::SampleRecord{{}, weight.ns, std::exchange(unlocated_ns_, 0), std::exchange(last_pause_ns_, 0), weight.kind},
+      registers);
 }
 
 }  // namespace dwell::agent

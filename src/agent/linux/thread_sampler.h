@@ -86,6 +86,7 @@ class ThreadSampler {
   int64_t ticked_cpu_ns_ = 0;
   int64_t ticked_user_ns_ = 0;
   int64_t unlocated_ns_ = 0;
+  int64_t last_pause_ns_ = 0;
   uint64_t samples_ = 0;
   size_t depth_ = 0;
   OwnMemory memory_;
