@@ -2,7 +2,7 @@
 if(APPLE OR DWELL_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   return()
 endif()
-dwell_tests(dwell_record)
+dwell_tests(SERIAL dwell_record)
 
 find_program(DWELL_ARM64_CXX aarch64-linux-gnu-g++)
 if(DWELL_ARM64_CXX)

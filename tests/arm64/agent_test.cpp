@@ -34,9 +34,9 @@ TEST_P(Arm64Agent, GivesWholeStacksAndTrueShares) {
   EXPECT_THAT(sandbox.check("aarch64-linux-gnu-readelf -d '" + library + "'"),
               testing::Not(testing::HasSubstr("libstdc++")));
   AgentLink link(library, {.recorder_pid = getpid(), .period_ns = 1'000'000});
-  const Folded truth = parse_folded(sandbox.check(
-      fmt::format("qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu -E LD_PRELOAD='{}' -E {} '{}'",
-                  library, ring_variable(link), sandbox.path("shares"))));
+  const Folded truth = parse_folded(sandbox.check(fmt::format(
+      "qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu -E LD_BIND_NOT=1 -E LD_PRELOAD='{}' -E {} '{}'",
+      library, ring_variable(link), sandbox.path("shares"))));
   Collector collector;
   AgentFeed feed(link.ring(), collector, {}, [](auto...) { ADD_FAILURE() << "the agent gave up"; });
   feed.drain();

@@ -8,7 +8,7 @@ file(GLOB entry_sources CONFIGURE_DEPENDS ${src}/agent/macos/entry/*.cpp)
 add_library(macos_entry STATIC ${entry_sources})
 target_link_libraries(macos_entry PUBLIC dwell_options)
 dwell_runs_inside(macos_entry)
-dwell_tests(macos_entry dwell_formats)
+dwell_tests(SERIAL macos_entry dwell_formats)
 
 find_program(DWELL_CLANG clang++-19)
 find_path(DWELL_MACOS_HEADERS mach/mach.h NO_DEFAULT_PATH

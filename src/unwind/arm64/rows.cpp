@@ -106,6 +106,17 @@ class UnknownFunction final : public PartlyKnownFunction {
   bool body_row(Site /*site*/, Row& /*row*/) const override { return false; }
 };
 
+// glibc's lazy binder leaves out of its frame the two words that the PLT has pushed, the second being the link
+// register.
+void mend_lazy_binder(Row& row) {
+  const RegisterRule link = row.registers[kLr];
+  if (row.cfa.base != kSp || link.kind != RegisterRule::kAtOffset || link.operand != 8) return;
+  row.cfa.offset += 16;
+  for (RegisterRule& rule : row.registers) {
+    if (rule.kind == RegisterRule::kAtOffset) rule.operand -= 16;
+  }
+}
+
 }  // namespace
 
 bool stub_row(const Bytes& text, Site site, Row& row) {
@@ -114,6 +125,7 @@ bool stub_row(const Bytes& text, Site site, Row& row) {
 
 void mend_row(const Bytes& function, Site site, Row& row) {
   if (row.cfa.kind != CfaRule::kRegister || backtrace_raise_row(function, site, row)) return;
+  mend_lazy_binder(row);
   mend_call_to_c(function, site, row);
   mend_early_save(function, site, row);
 }

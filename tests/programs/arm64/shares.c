@@ -60,6 +60,8 @@ static void catch_signal(int number) {
 }
 
 int main(void) {
+  // The test has the loader bind each of these calls anew.
+  for (int count = 0; count < 20000; ++count) sink += rand();
   descend(500);
   long pair[] = {sink, 1};
   qsort(pair, 2, sizeof *pair, compare);
