@@ -51,6 +51,20 @@ TEST_F(Outside, AStaticProgram) {
   EXPECT_GE(share_of(stacks, "main"), 99);
 }
 
+TEST_F(Outside, AStaticProgramOnABusyMachine) {
+  if (box.run("printf '6.12\\n%s\\n' $(uname -r) | sort -VC").status != 0) GTEST_SKIP() << "needs Linux 6.12";
+  box.build("shares.c", "-static");
+  const Folded stacks = box.profile(R"(
+      for core in $(seq $(nproc)); do timeout 60 sh -c 'while :; do :; done' & done
+      trap 'kill $(jobs -p)' EXIT; dwell -q -- ./shares callers)");
+  // Its cycle is about one tick long, and looks that waited for the tick were over 20 points off. It is often switched
+  // out where it reads its clock, between the parts, so only their proportions are checked.
+  const Folded truth = box.truth();
+  Folded measured;
+  for (const auto& [name, ns] : truth) measured[name] = weight_of(stacks, name);
+  EXPECT_NEAR(share_of(measured, "costly_caller"), share_of(truth, "costly_caller"), 10);
+}
+
 TEST_F(Outside, StaticAndMuslChildrenOfAShell) {
   box.build("blocking.c", "-static");
   box.check("musl-gcc -O2 -DTRUTH_FILE='\"truth\"' blocking.c -o musl");

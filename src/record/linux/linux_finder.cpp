@@ -8,6 +8,7 @@
 #include "record/clock.h"
 #include "record/linux/linux_thread.h"
 #include "record/linux/proc.h"
+#include "record/linux/prompt_wakeups.h"
 
 namespace dwell {
 namespace {
@@ -117,6 +118,7 @@ class LinuxFinder final : public TargetFinder {
   }
 
   ManyDescriptors many_descriptors_;
+  PromptWakeups prompt_wakeups_;
   Descriptor load_average_{open("/proc/loadavg", O_RDONLY | O_CLOEXEC)};
   int newest_id_ = newest_id();
   int64_t listed_ns_ = now_ns();

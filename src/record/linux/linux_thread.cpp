@@ -15,7 +15,7 @@ namespace dwell {
 namespace {
 
 // About how long a running thread takes to stop.
-constexpr int64_t kStopPatience = 100'000;
+constexpr int64_t kStopPatience = 40'000;
 
 // These go on after a stop as if there had been none, deadline and all.
 bool survives_stop(long number) {

@@ -1,7 +1,6 @@
 #include "record/linux/thread_stop.h"
 
 #include <elf.h>
-#include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -55,10 +54,10 @@ void ThreadStop::poll() {
 
 ThreadStop::State ThreadStop::wait(int64_t patience_ns) {
   const int64_t deadline = now_ns() + patience_ns;
+  // To yield here would hand a whole time slice to some other program, while the thread stands still.
   while (state_ == State::kStopping) {
     poll();
-    if (state_ != State::kStopping || now_ns() >= deadline) break;
-    sched_yield();
+    if (now_ns() >= deadline) break;
   }
   return state_;
 }

@@ -87,17 +87,20 @@ void ThreadTrack::release(int64_t longest_ns) {
   held_->count = 0;
 }
 
-// The thread's clock says how much it ran, and the looks that found it running say where.
+// The thread's clock says how much it ran, and the looks that found it running say where. The time that a
+// look itself takes is left out of its claim, or deep stacks would gain by it.
 void ThreadTrack::add_cpu_time(Sighting sighting, int64_t now) {
-  if (sighting == Sighting::kRunning) shared_.ledger.add_tick(latest_sample(now), now - last_look_ns_);
+  if (sighting == Sighting::kRunning) shared_.ledger.add_tick(latest_sample(now), look_began_ns_ - last_look_ns_);
   if (thread_->cpu_ns() == cpu_ns_) return;
   identify(now);
   shared_.ledger.add_unlocated(id_, thread_->cpu_ns() - cpu_ns_);
 }
 
 Sighting ThreadTrack::look() {
+  if (!is_pending_) look_began_ns_ = now_ns();
   const Sighting sighting =
       thread_->look(shared_.wall_clock, [this](const auto& registers) { return walk(registers); });
+  is_pending_ = sighting == Sighting::kPending;
   if (sighting == Sighting::kGone || sighting == Sighting::kPending || sighting == Sighting::kMissed) return sighting;
   const int64_t now = now_ns();
   shared_.wall_clock ? add_wall_time(sighting, now) : add_cpu_time(sighting, now);

@@ -52,6 +52,8 @@ class ThreadTrack {
   int64_t cpu_ns_;
   int64_t busy_ns_;
   int64_t last_look_ns_;
+  int64_t look_began_ns_ = 0;
+  bool is_pending_ = false;
   int64_t last_active_ns_ = 0;
   // In wall-clock mode, what the thread was last seen doing, and for how long.
   std::optional<Sample> held_;
