@@ -1,23 +1,13 @@
-#include "agent/linux/ocaml_runtime.h"
+#include "agent/ocaml_runtime.h"
 
 #include <pthread.h>
 
-#include <array>
 #include <cstring>
 
 #include "agent/linux/symbol_finder.h"
 
 namespace dwell::agent {
 namespace {
-
-struct WantedSymbol {
-  const char* name;
-  OCamlRuntime::Symbol OCamlRuntime::* member;
-};
-
-#define DWELL_WANT(name) WantedSymbol{#name, &OCamlRuntime::name},
-constexpr std::array kWantedSymbols = {DWELL_OCAML_SYMBOLS(DWELL_WANT)};
-#undef DWELL_WANT
 
 // A file that was loaded at start has its thread-local data at the same distance from every thread's descriptor.
 uint64_t thread_data_offset(const link_map& file) {
@@ -34,6 +24,7 @@ uint64_t thread_data_offset(const link_map& file) {
   return search.offset;
 }
 
+// A thread-local symbol's address counts from pthread_self().
 OCamlRuntime::Symbol located(const link_map& file, const Elf64_Sym& symbol) {
   const bool is_per_thread = ELF64_ST_TYPE(symbol.st_info) == STT_TLS;
   return {(is_per_thread ? thread_data_offset(file) : file.l_addr) + symbol.st_value, symbol.st_size};
@@ -42,18 +33,15 @@ OCamlRuntime::Symbol located(const link_map& file, const Elf64_Sym& symbol) {
 OCamlRuntime find_runtime() {
   OCamlRuntime runtime;
   if (find_exported("caml_leave_blocking_section_hook")) {
-    for (const auto& [name, member] : kWantedSymbols) {
-      if (const Definition found = find_exported(name)) runtime.*member = located(*found.file, *found.symbol);
-    }
+    runtime.for_each([](const char* name, OCamlRuntime::Symbol& symbol) {
+      if (const Definition found = find_exported(name)) symbol = located(*found.file, *found.symbol);
+    });
     return runtime;
   }
   const ProgramSymbols program;
   for (const Elf64_Sym& symbol : program.globals()) {
-    const char* text = program.name_of(symbol);
-    if (symbol.st_shndx == SHN_UNDEF || *text == '\0' || std::strncmp(text + 1, "aml_", 4) != 0) continue;
-    for (const auto& [name, member] : kWantedSymbols) {
-      if (std::strcmp(text, name) == 0) runtime.*member = located(*_r_debug.r_map, symbol);
-    }
+    OCamlRuntime::Symbol* wanted = symbol.st_shndx != SHN_UNDEF ? runtime.named(program.name_of(symbol)) : nullptr;
+    if (wanted != nullptr) *wanted = located(*_r_debug.r_map, symbol);
   }
   return runtime;
 }
@@ -63,14 +51,6 @@ OCamlRuntime find_runtime() {
 const uint64_t* OCamlRuntime::domain_state() const {
   if (caml_state) return *reinterpret_cast<const uint64_t**>(pthread_self() + caml_state.address);
   return Caml_state ? Caml_state.as<const uint64_t*>() : nullptr;
-}
-
-OCamlFiber* OCamlRuntime::current_fiber() const {
-  const uint64_t* state = has_domains() ? domain_state() : nullptr;
-  if (state == nullptr) return nullptr;
-  // It follows the minor heap's bounds. From 5.1, a pointer between those comes first.
-  const bool has_trigger = state[2] <= state[4] && state[4] <= state[3];
-  return reinterpret_cast<OCamlFiber*>(state[has_trigger ? 5 : 4]);
 }
 
 const OCamlRuntime& ocaml_runtime() {
