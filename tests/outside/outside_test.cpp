@@ -65,6 +65,14 @@ TEST_F(Outside, AStaticProgramOnABusyMachine) {
   EXPECT_NEAR(share_of(measured, "costly_caller"), share_of(truth, "costly_caller"), 10);
 }
 
+TEST_F(Outside, WaitingForAProcessorIsNotRunning) {
+  box.build("shares.c", "-static");
+  const Folded stacks = box.profile("dwell -q -- ./shares crowded");
+  // By time on the wall clock it would be 14%.
+  const double first = weight_of(stacks, "first");
+  EXPECT_NEAR(100 * first / (first + weight_of(stacks, "second")), share_of(box.truth(), "first"), 12);
+}
+
 TEST_F(Outside, StaticAndMuslChildrenOfAShell) {
   box.build("blocking.c", "-static");
   box.check("musl-gcc -O2 -DTRUTH_FILE='\"truth\"' blocking.c -o musl");

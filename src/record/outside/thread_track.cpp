@@ -1,6 +1,7 @@
 #include "record/outside/thread_track.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "record/clock.h"
@@ -87,10 +88,18 @@ void ThreadTrack::release(int64_t longest_ns) {
   held_->count = 0;
 }
 
-// The thread's clock says how much it ran, and the looks that found it running say where. The time that a
-// look itself takes is left out of its claim, or deep stacks would gain by it.
+// The time that a look stands for. That which the look itself takes is left out, or deep stacks would gain by it. A
+// thread also seems to run while it waits for a processor, so code that runs in a crowd must be scaled down.
+int64_t ThreadTrack::claim() const {
+  const int64_t interval = look_began_ns_ - last_look_ns_;
+  const int64_t busy = thread_->busy_ns() - busy_ns_;
+  if (busy <= 0) return interval;
+  return std::llround(1.0 * std::max(interval, busy) * (thread_->cpu_ns() - cpu_ns_) / busy);
+}
+
+// The thread's clock says how much it ran, and the looks that found it running say where.
 void ThreadTrack::add_cpu_time(Sighting sighting, int64_t now) {
-  if (sighting == Sighting::kRunning) shared_.ledger.add_tick(latest_sample(now), look_began_ns_ - last_look_ns_);
+  if (sighting == Sighting::kRunning) shared_.ledger.add_tick(latest_sample(now), claim());
   if (thread_->cpu_ns() == cpu_ns_) return;
   identify(now);
   shared_.ledger.add_unlocated(id_, thread_->cpu_ns() - cpu_ns_);

@@ -35,6 +35,7 @@ class ThreadTrack {
   Sample latest_sample(int64_t now);
   int64_t earlier_part(int64_t interval, bool is_waiting) const;
   void add_wall_time(Sighting sighting, int64_t now);
+  int64_t claim() const;
   void add_cpu_time(Sighting sighting, int64_t now);
 
   Shared& shared_;

@@ -43,6 +43,15 @@ bool signal_return_row(const Bytes& text, Site site, Row& row) {
   return true;
 }
 
+// The PLT's way to the lazy binder, after a `bti` if it has one: stp x16, x30, [sp, #-16]!; adrp; ldr; add; br x17.
+bool lazy_entry_row(const Bytes& text, Site site, Row& row) {
+  if (!site.exact) return false;
+  const int place = place_in(text, site.pc(), {kAnyWord, 0xa9bf7bf0, kAnyWord, kAnyWord, kAnyWord, 0xd61f0220});
+  if (place < 0) return false;
+  row = {.cfa = {.base = kSp, .offset = place < 2 ? 0 : 16}};
+  return true;
+}
+
 // OCaml 5 grows the stack in code that lies before the function, and before its table entry:
 // mov x16, #SIZE; stp x16, x30, [sp, #-16]!; bl caml_call_realloc_stack; ldp x16, x30, [sp], #16.
 bool stack_growth_row(const Bytes& text, Site site, Row& row) {
@@ -113,14 +122,18 @@ void mend_lazy_binder(Row& row) {
   if (row.cfa.base != kSp || link.kind != RegisterRule::kAtOffset || link.operand != 8) return;
   row.cfa.offset += 16;
   for (RegisterRule& rule : row.registers) {
-    if (rule.kind == RegisterRule::kAtOffset) rule.operand -= 16;
+    if (rule.kind != RegisterRule::kAtOffset) continue;
+    rule.operand -= 16;
+    // Its table also keeps the slots that it has popped, where a signal's frame may now lie.
+    if (row.cfa.offset + rule.operand < 0) rule = {};
   }
 }
 
 }  // namespace
 
 bool stub_row(const Bytes& text, Site site, Row& row) {
-  return signal_return_row(text, site, row) || stack_growth_row(text, site, row) || raise_row(text, site, row);
+  return signal_return_row(text, site, row) || lazy_entry_row(text, site, row) || stack_growth_row(text, site, row) ||
+         raise_row(text, site, row);
 }
 
 void mend_row(const Bytes& function, Site site, Row& row) {

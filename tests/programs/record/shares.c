@@ -2,6 +2,7 @@
 #include "truth.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -110,6 +111,32 @@ static void masked_threads(void) {
   run_threads(2, 500 * MS);
 }
 
+static volatile int is_crowded;
+
+static void* jostle(void* unused) {
+  while (is_crowded) spin(1000);
+  return unused;
+}
+
+// The second part waits for a processor most of the time.
+static void crowded(void) {
+  enum { kCrowd = 5 };
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+  for (int round = 0; round < 12; ++round) {
+    TIMED(first_ns, first(40 * MS));
+    pthread_t threads[kCrowd];
+    is_crowded = 1;
+    for (int index = 0; index < kCrowd; ++index) CHECK(pthread_create(&threads[index], NULL, jostle, NULL) == 0);
+    TIMED(second_ns, second(40 * MS));
+    is_crowded = 0;
+    for (int index = 0; index < kCrowd; ++index) pthread_join(threads[index], NULL);
+  }
+  tell_parts();
+}
+
 static void brief(void) {
   two_parts((void*)(4 * MS));
   tell_parts();
@@ -141,4 +168,4 @@ static void sleepy(void) {
 }
 
 SCENARIOS(SCENARIO(callers), SCENARIO(short_calls), SCENARIO(long_calls), SCENARIO(in_step), SCENARIO(short_threads),
-          SCENARIO(masked_threads), SCENARIO(brief), SCENARIO(deep), SCENARIO(sleepy))
+          SCENARIO(masked_threads), SCENARIO(crowded), SCENARIO(brief), SCENARIO(deep), SCENARIO(sleepy))
