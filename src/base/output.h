@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/descriptor.h"
+#include "base/pending_file.h"
 
 namespace dwell {
 
@@ -19,7 +19,6 @@ class Output {
   explicit Output(const std::string& path);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
-  ~Output();
 
   void write(std::string_view bytes) {
     buffer_.append(bytes);
@@ -42,7 +41,7 @@ class Output {
   void flush();
 
   std::string path_;
-  std::string temporary_path_;
+  PendingFile pending_;
   Descriptor file_;
   std::string buffer_;
 };

@@ -6,6 +6,7 @@
 
 #include "analysis/filter.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "formats/read.h"
 #include "report/caveats.h"
@@ -79,6 +80,7 @@ std::string profile_path(const Arguments& arguments) {
 
 Profile load_profile(const std::string& path, const Arguments& arguments) {
   const Filter filter = filter_from(arguments);
+  const Progress progress("reading " + (path == "-" ? "standard input" : path));
   Profile profile = read_profile(path, {.binary = arguments.text("--binary")});
   try {
     apply_filter(profile, filter);

@@ -1,6 +1,7 @@
 #include "formats/input.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <new>
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "formats/limits.h"
 #include "formats/scan.h"
 
@@ -22,6 +24,7 @@ void Input::Release::operator()(gzFile_s* file) const { gzclose(file); }
 
 Input::Input(Descriptor file) : file_(gzdopen(fcntl(file.get(), F_DUPFD_CLOEXEC, 0), "rb")) {
   if (!file_) fail_errno("cannot read it");
+  if (struct stat status = {}; fstat(file.get(), &status) == 0) file_size_ = status.st_size;
   gzbuffer(file_.get(), kReadSize / 2);
 }
 
@@ -48,6 +51,7 @@ bool Input::fill() {
   }
   end_ += count;
   total_size_ += count;
+  if (file_size_ != 0) set_progress(static_cast<double>(gzoffset(file_.get())) / file_size_);
   if (total_size_ > kMaxStreamedSize) fail("it holds over {} GiB, which is the limit", kMaxStreamedSize / kGibibyte);
   return true;
 }

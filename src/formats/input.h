@@ -53,6 +53,7 @@ class Input {
   size_t capacity_ = 0;
   size_t begin_ = 0;
   size_t end_ = 0;
+  uint64_t file_size_ = 0;  // 0 for a pipe.
   uint64_t total_size_ = 0;
   uint64_t lines_read_ = 0;
   bool in_line_ = false;

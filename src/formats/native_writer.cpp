@@ -15,6 +15,8 @@ NativeWriter::~NativeWriter() = default;
 
 void NativeWriter::append(const Profile& profile) { encoder_->append(profile); }
 
+void NativeWriter::restart_stacks() { encoder_->restart_stacks(); }
+
 void NativeWriter::finish(const Profile& profile, const std::vector<Replacement>& replacements) {
   encoder_->finish(profile, replacements);
 }

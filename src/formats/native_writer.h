@@ -26,6 +26,8 @@ class NativeWriter {
 
   // Writes what is new or changed since the last call, and all samples and edges, which the caller then clears.
   void append(const Profile& profile);
+  // For a caller that has emptied the profile's stack tree since the last append().
+  void restart_stacks();
   // As append(), and then the frames that stand for each address, and the mark of a whole file.
   void finish(const Profile& profile, const std::vector<Replacement>& replacements);
 

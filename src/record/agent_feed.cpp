@@ -1,6 +1,8 @@
 #include "record/agent_feed.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <csignal>
 
 #include "base/text.h"
 #include "record/clock.h"
@@ -163,7 +165,28 @@ void AgentFeed::on_sample(const wire::SampleRecord& record, std::span<const uint
   }
 }
 
+void AgentFeed::carry_stacks(StackCarrier& carrier) {
+  for (auto& [serial, thread] : threads_) {
+    thread.stack.carry(carrier);
+    if (thread.last_sample) carrier.carry(thread.last_sample->stack);
+  }
+}
+
+// The latest stay, as a child may announce itself after its parent has ended.
+void AgentFeed::forget_ended_processes() {
+  constexpr size_t kLatest = 2000;
+  if (processes_.size() < processes_after_forgetting_ + 2 * kLatest) return;
+  std::set<uint32_t> ended;
+  for (auto process = processes_.begin(), end = std::prev(processes_.end(), kLatest); process != end; ++process) {
+    if (kill(process->second.pid, 0) != 0 && errno == ESRCH) ended.insert(process->first);
+  }
+  std::erase_if(threads_, [&](const auto& thread) { return ended.contains(thread.second.process->serial); });
+  for (const uint32_t serial : ended) pids_.erase(processes_.extract(serial).mapped().pid);
+  processes_after_forgetting_ = processes_.size() - kLatest;
+}
+
 void AgentFeed::settle() {
+  forget_ended_processes();
   ticks_.settle(collector_);
   Recording& recording = collector_.profile().recording;
   const uint64_t losses = reader_.lost() + rejected_;

@@ -40,7 +40,7 @@ class AgentFeed {
   std::optional<Sample> read_stack(const wire::StackHeader& header, std::span<const uint64_t> addresses);
   // An unnamed location; its module is a JIT's if the address is in no known file.
   std::optional<Location> locate(uint32_t thread, uint64_t address);
-  // Null for a process that has not announced itself.
+  // Null for a process that has not announced itself, or ended long ago.
   AddressSpace* code_of(uint32_t process);
   // 0 for a thread that has not announced itself, or has ended.
   uint32_t process_of(uint32_t thread);
@@ -70,13 +70,16 @@ class AgentFeed {
   void on_child(const wire::ChildRecord& record, std::string_view path);
   void on_sample(const wire::SampleRecord& record, std::span<const uint64_t> addresses);
   Location locate(const ThreadState& thread, uint64_t address);
+  void carry_stacks(StackCarrier& carrier);
+  void forget_ended_processes();
 
   wire::RingReader reader_;
   Collector& collector_;
   std::span<const std::unique_ptr<Extension>> extensions_;
   Handover handover_;
   TickLedger ticks_;
-  std::unordered_map<uint32_t, ProcessState> processes_;
+  std::map<uint32_t, ProcessState> processes_;
+  size_t processes_after_forgetting_ = 0;
   std::unordered_map<uint32_t, ThreadState> threads_;
   std::map<int, int64_t> sampled_before_exec_;
   std::set<int> pids_;
@@ -84,6 +87,7 @@ class AgentFeed {
   uint64_t rejected_ = 0;
   uint64_t losses_reported_ = 0;
   int64_t last_heard_ns_ = 0;
+  StackKeeper keeper_ = collector_.keep_stacks([this](StackCarrier& carrier) { carry_stacks(carrier); });
 };
 
 }  // namespace dwell

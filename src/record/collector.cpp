@@ -76,6 +76,15 @@ void Collector::flush() {
   profile_.samples.clear();
   profile_.weight_table.clear();
   profile_.edges.clear();
+  // What is carried is written again, so a large part waits until it is the lesser part.
+  if (profile_.stacks().size() > 2 * carried_stacks_ + kStacksBetweenRestarts) restart_stacks();
+}
+
+void Collector::restart_stacks() {
+  StackCarrier carrier(profile_);
+  writer_->restart_stacks();
+  for (const auto& carry_all : keepers_) carry_all(carrier);
+  carried_stacks_ = profile_.stacks().size();
 }
 
 SymbolizeOptions Collector::open_files() const {

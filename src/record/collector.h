@@ -8,6 +8,7 @@
 #include "base/descriptor.h"
 #include "formats/native_writer.h"
 #include "profile/profile.h"
+#include "record/stack_keeper.h"
 #include "symbolize/symbolize.h"
 
 namespace dwell {
@@ -48,6 +49,10 @@ class Collector {
   std::function<void(const Profile&)> on_flush;
   SymbolizeOptions open_files() const;
 
+  StackKeeper keep_stacks(std::function<void(StackCarrier&)> carry_all) { return {keepers_, std::move(carry_all)}; }
+  // The stack tree starts afresh when it has grown by this many nodes.
+  static constexpr size_t kStacksBetweenRestarts = 250'000;
+
   bool is_flush_due() const;
   void flush();
   // Names the addresses and ends the file. Throws Error if any write has failed.
@@ -55,12 +60,16 @@ class Collector {
   Profile take_named_profile();
 
  private:
+  void restart_stacks();
+
   Profile profile_;
   std::optional<NativeWriter> writer_;
   std::map<int64_t, ProcessId> latest_by_pid_;
   std::exception_ptr write_failure_;
   std::map<ModuleId, Descriptor> open_modules_;
   std::map<std::pair<LocationId, LocationId>, uint64_t> calls_;
+  StackKeeper::List keepers_;
+  size_t carried_stacks_ = 0;
   int64_t started_ns_;
   int64_t flushed_ns_;
   int64_t time_added_ = 0;

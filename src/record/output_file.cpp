@@ -1,8 +1,5 @@
 #include "record/output_file.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
@@ -28,40 +25,23 @@ uint64_t highest_number_in_use(const std::string& prefix) {
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path, std::string_view program) : path_(path) {
-  struct stat existing = {};
   if (path == "-") fail("a recording cannot go to standard output, which is the program's; give -o a file");
   if (path.empty()) {
     const std::string prefix = std::string(program) + ".";
     uint64_t number = highest_number_in_use(prefix);
     do {
       path_ = fmt::format("{}{}.dwell", prefix, ++number);
-    } while (!create(path_) && errno == EEXIST);
-  } else if (stat(path.c_str(), &existing) != 0) {
-    create(path);
-  } else if (!S_ISREG(existing.st_mode)) {
-    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-  } else if (access(path.c_str(), W_OK) == 0) {
-    replaced_path_ = std::filesystem::canonical(path);
-    if (create(fmt::format("{}.{}.partial", replaced_path_, getpid()))) fchmod(file_.get(), existing.st_mode);
+      file_ = pending_.create(path_);
+    } while (!file_ && errno == EEXIST);
+  } else {
+    file_ = pending_.replace(path);
   }
   if (!file_) fail_errno("cannot write {}", path_);
 }
 
-OutputFile::~OutputFile() {
-  if (!created_path_.empty()) unlink(created_path_.c_str());
-}
-
-bool OutputFile::create(const std::string& path) {
-  file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file_) created_path_ = path;
-  return static_cast<bool>(file_);
-}
-
 void OutputFile::keep() {
-  const std::string created = std::exchange(created_path_, {});
-  if (created.empty() || replaced_path_.empty()) return;
   // The program is running by now, so a failure must not end the recording.
-  if (rename(created.c_str(), replaced_path_.c_str()) != 0) path_ = created;
+  if (!pending_.keep()) path_ = pending_.keep_aside();
 }
 
 }  // namespace dwell

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/descriptor.h"
+#include "base/pending_file.h"
 
 namespace dwell {
 
@@ -13,20 +13,14 @@ class OutputFile {
  public:
   // With no `path`, it is PROGRAM.N.dwell with the next free N. Throws Error.
   OutputFile(const std::string& path, std::string_view program);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
 
   const std::string& path() const { return path_; }
   Descriptor take_descriptor() { return std::move(file_); }
   void keep();
 
  private:
-  bool create(const std::string& path);
-
   std::string path_;
-  std::string replaced_path_;
-  std::string created_path_;
+  PendingFile pending_;
   Descriptor file_;
 };
 

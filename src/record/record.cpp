@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/progress.h"
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "record/clock.h"
@@ -63,6 +64,9 @@ RecordResult record(const RecordOptions& options) {
         std::chrono::nanoseconds(static_cast<int64_t>(options.push_every_s * kSecond)));
     collector.on_flush = [&](const Profile& profile) { pusher->collect(profile, collector.open_files()); };
   }
+  const StackKeeper pushers_stacks = collector.keep_stacks([&](StackCarrier& carrier) {
+    if (pusher) pusher->carry_stacks(carrier);
+  });
 
   SignalRelay signals;
   const SessionContext context = {options, program, collector, signals, [&] { output.keep(); }};
@@ -77,6 +81,8 @@ RecordResult record(const RecordOptions& options) {
   collector.flush();
   collector.on_flush = nullptr;
   const std::string warning = pusher ? pusher->finish(collector.profile(), collector.open_files()) : "";
+  std::optional<Progress> progress;
+  if (options.shows_progress) progress.emplace("naming functions");
   collector.finish();
   return {output.path(), warning, status};
 }

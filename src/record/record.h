@@ -21,6 +21,7 @@ struct RecordOptions {
   std::optional<double> duration_s;
   // Called once, with where its threads wait, if that process is found to be doing nothing.
   std::function<void(const Profile&)> on_idle;
+  bool shows_progress = false;
   std::string output;  // Empty for PROGRAM.N.dwell.
   std::string mode = "cpu";
   std::optional<double> rate_hz;  // Without it, the rate starts high and settles at 1 kHz.

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "profile/profile.h"
+#include "record/stack_keeper.h"
 
 namespace dwell {
 
@@ -22,6 +22,11 @@ class StackBuilder {
   }
 
   StackId stack() const { return nodes_.empty() ? root_ : nodes_.back(); }
+
+  void carry(StackCarrier& carrier) {
+    carrier.carry(root_);
+    for (StackId& node : nodes_) carrier.carry(node);
+  }
 
  private:
   StackId root_ = kNone;

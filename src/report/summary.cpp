@@ -5,6 +5,7 @@
 #include "analysis/counting.h"
 #include "analysis/estimated_stacks.h"
 #include "analysis/places.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "report/numbers.h"
 #include "report/views/advice.h"
@@ -141,6 +142,7 @@ void print_summary_view(const View& view) {
 void print_summary(const Profile& profile, const std::string& path, int fd) {
   Output out;
   print_view(profile, {.path = path}, Terminal::of(fd), out);
+  end_progress();
   write_all(fd, out.text(), "the summary");
 }
 

@@ -7,6 +7,7 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/json_writer.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "binary/bytecode.h"
 #include "binary/guard.h"
@@ -99,6 +100,7 @@ void write_frames(const Profile& profile, uint64_t address, const std::vector<Lo
 
 void print_address_names(const AddressQuery& query, Output& out) {
   const std::vector<uint64_t> addresses = parse_addresses(query.addresses);
+  const Progress progress("naming addresses");
   const uint64_t base = query.load_address ? parse_address(*query.load_address) : 0;
   Profile profile;
   const ModuleId id = profile.add_module(module_of(query));
@@ -112,6 +114,7 @@ void print_address_names(const AddressQuery& query, Output& out) {
     locations.push_back(profile.add_location({.module = id, .address = address - base}));
   // There is one replacement for each location, in order.
   const std::vector<Replacement> named = name_addresses(profile, {});
+  end_progress();
   for (const std::string& note : profile.recording.notes) fmt::print(stderr, "dwell: {}\n", printable(note));
 
   JsonWriter json(out);

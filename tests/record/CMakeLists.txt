@@ -1,1 +1,1 @@
-dwell_tests(SERIAL)
+dwell_tests(SERIAL dwell_record)

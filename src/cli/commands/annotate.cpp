@@ -1,4 +1,5 @@
 #include "report/annotate/annotate.h"
+#include "base/progress.h"
 
 #include <unistd.h>
 
@@ -10,6 +11,7 @@ namespace dwell {
 namespace {
 
 int run_annotate(const Arguments& arguments) {
+  const Progress progress("annotating");
   // One word alone lands in FILE, but is the function, unless it is plainly a profile.
   const bool has_file = arguments.has("FUNCTION");
   if (!has_file && (!arguments.has("FILE") || arguments.text("FILE").ends_with(".dwell"))) {

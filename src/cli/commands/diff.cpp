@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "cli/load.h"
 #include "report/diff/diff_report.h"
 #include "report/pictures/pictures.h"
@@ -9,6 +10,7 @@ namespace dwell {
 namespace {
 
 int run_diff(const Arguments& arguments) {
+  const Progress progress("comparing");
   if (arguments.has("OLD") && !arguments.has("NEW")) fail("diff takes two profiles, or none for the newest two");
   const std::vector<std::string> paths =
       arguments.has("OLD") ? std::vector{arguments.text("OLD"), arguments.text("NEW")} : newest_profiles(2);

@@ -2,6 +2,7 @@
 
 #include "analysis/estimated_stacks.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "cli/load.h"
 #include "formats/write.h"
 #include "report/pictures/pictures.h"
@@ -10,6 +11,7 @@ namespace dwell {
 namespace {
 
 int run_export(const Arguments& arguments) {
+  const Progress progress("exporting");
   const std::string format = arguments.text("--format");
   const std::string destination = arguments.text("--output", "-");
   if ((format == "pprof" || format == "dwell") && destination == "-" && isatty(STDOUT_FILENO) == 1) {
@@ -26,10 +28,10 @@ int run_export(const Arguments& arguments) {
   } else if (format == "dot") {
     write_dot(profile, path, out);
   } else {
-    warn_of_caveats(profile, path);
     write_profile(profile, format, out, {.thread_frames = arguments.has("--thread-frames")});
   }
   out.commit();
+  if (format != "svg" && format != "dot") warn_of_caveats(profile, path);
   return 0;
 }
 

@@ -1,3 +1,4 @@
+#include "base/progress.h"
 #include "cli/command.h"
 #include "symbolize/inspect/inspection.h"
 
@@ -5,6 +6,7 @@ namespace dwell {
 namespace {
 
 int run_inspect(const Arguments& arguments) {
+  const Progress progress("inspecting");
   const Inspection file = inspect_file(arguments.text("FILE"));
   Output out("-");
   if (arguments.has("--json")) {

@@ -1,4 +1,5 @@
 #include "analysis/merge.h"
+#include "base/progress.h"
 #include "cli/load.h"
 #include "formats/write.h"
 #include "profile/validate.h"
@@ -7,6 +8,7 @@ namespace dwell {
 namespace {
 
 int run_merge(const Arguments& arguments) {
+  const Progress progress("merging");
   Output out(arguments.text("--output"));
   ProfileMerger merger;
   for (const std::string& path : arguments.list("FILE")) merger.add(load_profile(path, arguments), path);

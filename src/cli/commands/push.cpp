@@ -2,6 +2,7 @@
 
 #include "analysis/estimated_stacks.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "cli/load.h"
 #include "record/push/pusher.h"
@@ -27,7 +28,9 @@ int run_push(const Arguments& arguments) {
   Profile profile = load_profile(path, filters);
   estimate_stacks(profile);
   warn_of_caveats(profile, path);
+  const Progress progress("pushing");
   const PushResult result = pusher.push(std::move(profile));
+  end_progress();
   fmt::print(stderr, "Pushed {} in {} request{}{}.\n", printable(path), result.requests,
              result.requests == 1 ? "" : "s",
              result.dated_now ? ", dated now, as servers refuse profiles from over an hour ago" : "");

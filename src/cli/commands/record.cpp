@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "formats/read.h"
@@ -41,6 +42,7 @@ int run_record(const Arguments& arguments) {
       .pid = arguments.integer("--pid", 1, INT32_MAX),
       .duration_s = arguments.number("--duration", 0.001, 1e9),
       .on_idle = arguments.has("--quiet") ? nullptr : print_where_it_waits,
+      .shows_progress = !arguments.has("--quiet"),
       .output = arguments.text("--output"),
       .mode = arguments.text("--mode", "cpu"),
       .rate_hz = arguments.number("--rate", 1, 20'000),
@@ -57,6 +59,7 @@ int run_record(const Arguments& arguments) {
   try {
     const RecordResult result = record(options);
     if (!arguments.has("--quiet") && std::filesystem::is_regular_file(result.path)) {
+      const Progress progress("making the summary");
       print_summary(read_profile(result.path), result.path, STDERR_FILENO);
     }
     if (!result.warning.empty()) fmt::print(stderr, "dwell: {}\n", printable(result.warning));

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/progress.h"
 #include "cli/load.h"
 #include "report/json.h"
 #include "report/views.h"
@@ -8,6 +9,7 @@ namespace dwell {
 namespace {
 
 int run_report(const Arguments& arguments) {
+  const Progress progress("making the report");
   ViewOptions options = {.view = arguments.text("--view", "summary"),
                          .path = profile_path(arguments),
                          .focus = arguments.text("--focus"),

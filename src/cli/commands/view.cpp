@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "cli/load.h"
 #include "report/annotate/source_file.h"
@@ -23,6 +24,7 @@ PageSubject load_subject(const std::string& path, const Arguments& arguments) {
 }
 
 int run_view(const Arguments& arguments) {
+  const Progress progress("making the page");
   const PageOptions options = {!arguments.has("--no-source"), arguments.list("--source-dir")};
   check_source_folders(options.source_folders);
   const std::string path = profile_path(arguments);

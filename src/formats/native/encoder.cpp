@@ -92,6 +92,18 @@ void Encoder::add_changed_rows(Table table, std::span<const Row> rows, std::vect
   }
 }
 
+template <typename Row>
+std::span<const Row> Encoder::with_file_ids(std::span<const Row> rows, StackId Row::* stack,
+                                            std::vector<Row>& copy) const {
+  if (earlier_stacks_ == 0) return rows;
+  if (earlier_stacks_ > INT32_MAX) fail("the recording has over {} frames, which is the limit", INT32_MAX);
+  copy.assign(rows.begin(), rows.end());
+  for (Row& row : copy) {
+    if (row.*stack != kNone) row.*stack += earlier_stacks_;
+  }
+  return copy;
+}
+
 // Whatever a row refers to comes before it, so the file makes sense wherever it is cut.
 void Encoder::add_profile(const Profile& profile) {
   add_changed_rows(Table::kRecording, std::span(&profile.recording, 1), recording_);
@@ -104,12 +116,18 @@ void Encoder::add_profile(const Profile& profile) {
   add_new_rows(Table::kModules, profile.modules(), modules_);
   add_new_rows(Table::kFunctions, profile.functions(), functions_);
   add_new_rows(Table::kLocations, profile.locations(), locations_);
-  add_new_rows(Table::kStacks, profile.stacks(), stacks_);
+  std::vector<StackNode> nodes;
+  const size_t first_node = std::exchange(stacks_, profile.stacks().size());
+  if (stacks_ < first_node) fail("a profile's stacks may only grow while it is being saved");
+  add_rows(Table::kStacks, with_file_ids(std::span(profile.stacks()).subspan(first_node), &StackNode::parent, nodes),
+           earlier_stacks_ + first_node);
 
   add_changed_rows(Table::kProcesses, std::span(profile.processes), processes_);
   add_changed_rows(Table::kThreads, std::span(profile.threads), threads_);
   add_changed_rows(Table::kRegions, std::span(profile.regions), regions_);
-  add_rows(Table::kSamples, std::span(profile.samples), 0, profile.weight_table);
+  std::vector<Sample> samples;
+  add_rows(Table::kSamples, with_file_ids(std::span(profile.samples), &Sample::stack, samples), 0,
+           profile.weight_table);
   add_rows(Table::kEdges, std::span(profile.edges), 0);
 }
 

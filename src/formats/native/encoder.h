@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "formats/native/schema.h"
@@ -18,6 +19,7 @@ class Encoder {
   explicit Encoder(std::function<void(std::string_view)> send);
 
   void append(const Profile& profile);
+  void restart_stacks() { earlier_stacks_ += std::exchange(stacks_, 1) - 1; }
   void finish(const Profile& profile, const std::vector<Replacement>& replacements);
 
  private:
@@ -29,6 +31,8 @@ class Encoder {
   void add_new_rows(Table table, const std::vector<Row>& rows, size_t& written);
   template <typename Row>
   void add_changed_rows(Table table, std::span<const Row> rows, std::vector<Row>& written);
+  template <typename Row>
+  std::span<const Row> with_file_ids(std::span<const Row> rows, StackId Row::* stack, std::vector<Row>& copy) const;
   void send_chunk();
 
   std::function<void(std::string_view)> send_;
@@ -40,6 +44,7 @@ class Encoder {
   size_t functions_ = 1;
   size_t locations_ = 1;
   size_t stacks_ = 1;
+  size_t earlier_stacks_ = 0;  // Of trees that the profile no longer holds.
   size_t shown_metric_ = 0;
   std::vector<Recording> recording_;
   std::vector<Metric> metrics_;

@@ -58,24 +58,33 @@ class HeapExtension final : public Extension {
     return true;
   }
 
-  void settle(AgentFeed& feed) override { stacks_.settle(feed); }
+  void settle(AgentFeed& feed) override {
+    stacks_.settle(feed);
+    std::erase_if(ledgers_, [&](const auto& entry) {
+      const bool has_ended = feed.code_of(entry.first) == nullptr;
+      if (has_ended) add_survivors(entry.second);
+      return has_ended;
+    });
+  }
 
   void close(AgentFeed& /*feed*/) override {
     for (ModuleId module = first_module_; module < profile_.modules().size(); ++module) {
       if (profile_.modules()[module].is_program && !with_seen_allocator_.contains(module))
         check_for_own_allocator(module);
     }
-    for (const auto& [process, ledger] : ledgers_) {
-      for (const auto& [block, at_peak, at_end] : ledger.survivors()) {
-        HeapWeights weights = {};
-        weights[kPeak] = at_peak ? std::llround(block.estimate.bytes) : 0;
-        weights[kLive] = at_end ? std::llround(block.estimate.bytes) : 0;
-        profile_.add_sample(block.sample, weights);
-      }
-    }
+    for (const auto& [process, ledger] : ledgers_) add_survivors(ledger);
   }
 
  private:
+  void add_survivors(const LiveLedger& ledger) {
+    for (const auto& [block, at_peak, at_end] : ledger.survivors()) {
+      HeapWeights weights = {};
+      weights[kPeak] = at_peak ? std::llround(block.estimate.bytes) : 0;
+      weights[kLive] = at_end ? std::llround(block.estimate.bytes) : 0;
+      profile_.add_sample(block.sample, weights);
+    }
+  }
+
   void warn_first(const std::string& note) {
     std::vector<std::string>& notes = profile_.recording.notes;
     if (std::ranges::count(notes, note) == 0) notes.insert(notes.begin(), note);
@@ -154,6 +163,9 @@ class HeapExtension final : public Extension {
   ModuleId first_module_ = profile_.modules().size();  // Earlier ones are from an earlier run.
   double total_ = 0;
   agent::Random random_;
+  StackKeeper keeper_ = collector_.keep_stacks([this](StackCarrier& carrier) {
+    for (auto& [process, ledger] : ledgers_) ledger.carry_stacks(carrier);
+  });
 };
 
 }  // namespace

@@ -52,6 +52,11 @@ void LiveLedger::forget_ocaml_blocks() {
   });
 }
 
+void LiveLedger::carry_stacks(StackCarrier& carrier) {
+  for (auto& [number, entry] : entries_) carrier.carry(entry.block.sample.stack);
+  for (Entry& entry : freed_since_peak_) carrier.carry(entry.block.sample.stack);
+}
+
 std::vector<LiveLedger::Survivor> LiveLedger::survivors() const {
   std::vector<std::pair<const Entry*, bool>> found;
   found.reserve(freed_since_peak_.size() + entries_.size());

@@ -7,6 +7,7 @@
 
 #include "profile/types.h"
 #include "record/heap/estimate.h"
+#include "record/stack_keeper.h"
 #include "wire/heap_records.h"
 
 namespace dwell {
@@ -29,6 +30,7 @@ class LiveLedger {
   std::optional<SampledBlock> promote(uint64_t number);
   // For when their ends will no longer be told.
   void forget_ocaml_blocks();
+  void carry_stacks(StackCarrier& carrier);
 
   struct Survivor {
     SampledBlock block;

@@ -105,6 +105,11 @@ void ThreadTrack::add_cpu_time(Sighting sighting, int64_t now) {
   shared_.ledger.add_unlocated(id_, thread_->cpu_ns() - cpu_ns_);
 }
 
+void ThreadTrack::carry_stacks(StackCarrier& carrier) {
+  builder_.carry(carrier);
+  if (held_) carrier.carry(held_->stack);
+}
+
 Sighting ThreadTrack::look() {
   if (!is_pending_) look_began_ns_ = now_ns();
   const Sighting sighting =

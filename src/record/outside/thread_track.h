@@ -37,6 +37,7 @@ class ThreadTrack {
   void add_wall_time(Sighting sighting, int64_t now);
   int64_t claim() const;
   void add_cpu_time(Sighting sighting, int64_t now);
+  void carry_stacks(StackCarrier& carrier);
 
   Shared& shared_;
   std::shared_ptr<TargetProcess> process_;
@@ -59,6 +60,7 @@ class ThreadTrack {
   // In wall-clock mode, what the thread was last seen doing, and for how long.
   std::optional<Sample> held_;
   int64_t held_ns_ = 0;
+  StackKeeper keeper_ = shared_.collector.keep_stacks([this](StackCarrier& carrier) { carry_stacks(carrier); });
 };
 
 }  // namespace dwell

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "record/push/pusher.h"
+#include "record/stack_keeper.h"
 #include "symbolize/symbolize.h"
 
 namespace dwell {
@@ -22,8 +23,11 @@ class PeriodicPusher {
   PeriodicPusher& operator=(const PeriodicPusher&) = delete;
   ~PeriodicPusher();
 
-  // Takes a copy of the profile's samples: call it each time before they are cleared. Ids must stay as they are.
+  // Takes a copy of the profile's samples: call it each time before they are cleared.
   void collect(const Profile& profile, const SymbolizeOptions& files);
+  void carry_stacks(StackCarrier& carrier) {
+    for (Sample& sample : samples_) carrier.carry(sample.stack);
+  }
   // As collect(), then waits up to `patience` for everything to be sent. Gives a line about what was not, or "".
   std::string finish(const Profile& profile, const SymbolizeOptions& files,
                      std::chrono::milliseconds patience = std::chrono::seconds(10));
