@@ -3,16 +3,15 @@
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
 printf '#include <regex>\nbool f(const char* s) { return std::regex_match(s, std::regex(s)); }\n' >big.cpp
-compile=(bash -c "clang++ -O2 -c big.cpp; echo \$EPOCHREALTIME > ended")
-since_end() { awk "{ print ($EPOCHREALTIME - \$1) * 1000 }" ended; }
+compile=(bash -c "clang++ -O2 -c big.cpp; $mark_end")
 
 for ((round = 0; round < rounds; round++)); do
   dwell -o clang.dwell -- "${compile[@]}" 2>table
-  note dwell "$(since_end)"
+  since_end dwell
   note dwell-file $(($(wc -c <clang.dwell) / 1000))
   perf record -q -F 1000 --call-graph dwarf -o perf.data "${compile[@]}"
   perf report --stdio --no-inline -g none >table 2>/dev/null
-  note perf "$(since_end)"
+  since_end perf
   note perf-file $(($(wc -c <perf.data) / 1000))
 done
 compare "From the program's end to a named table" ms dwell perf

@@ -7,8 +7,11 @@ PATH=$root/build/bin:$PATH
 # shellcheck disable=SC2034 # The benchmarks use it.
 rounds=${ROUNDS:-5}
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+[[ -n ${KEEP:-} ]] || trap 'rm -rf "$work"' EXIT
 cd "$work"
+
+# sized FULL SMALL: the first, or with SMALL=1 the second, which is only enough to show that a benchmark runs.
+sized() { if [[ -z ${SMALL:-} ]]; then echo "$1"; else echo "$2"; fi; }
 
 # build_workload NAME [FLAG...]: one of the tests' programs.
 build_workload() {
@@ -28,6 +31,17 @@ timed() {
   "$@" >output 2>messages || { cat messages >&2 && exit 1; }
   note "$name" "$(awk "BEGIN { print ($EPOCHREALTIME - $start) * 1000 }")"
 }
+
+# weighed NAME COMMAND...: as timed, and notes its peak memory in MiB as NAME-memory.
+weighed() {
+  timed "$1" /usr/bin/time -f %M -o memory "${@:2}"
+  note "$1-memory" "$(awk '{ print $1 / 1024 }' memory)"
+}
+
+# since_end NAME: notes the milliseconds since a program ran `$mark_end`.
+# shellcheck disable=SC2016,SC2034 # The program's shell expands it.
+mark_end='echo $EPOCHREALTIME > ended'
+since_end() { note "$1" "$(awk "{ print ($EPOCHREALTIME - \$1) * 1000 }" ended)"; }
 
 # The median of the numbers on standard input, and their range.
 spread() {

@@ -14,10 +14,8 @@ awk 'BEGIN {
 }' | dwell export - --format pprof -o big.pprof
 
 for ((round = 0; round < rounds; round++)); do
-  timed dwell /usr/bin/time -f %M -o memory dwell report --view top big.pprof
-  note dwell-memory $(($(cat memory) / 1024))
-  timed pprof /usr/bin/time -f %M -o memory "$pprof" -top big.pprof
-  note pprof-memory $(($(cat memory) / 1024))
+  weighed dwell dwell report --view top big.pprof
+  weighed pprof "$pprof" -top big.pprof
 done
 compare "Top table" ms dwell pprof
 compare "Its peak memory" MiB dwell-memory pprof-memory

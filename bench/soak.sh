@@ -2,7 +2,7 @@
 # A minute at 10 kHz on threads that allocate, load libraries, fork and throw. It fails on a crash, a hang or a loss.
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
-export SOAK_SECONDS=${SOAK_SECONDS:-60}
+export SOAK_SECONDS=${SOAK_SECONDS:-$(sized 60 4)}
 build_workload soak.cpp -Wl,-rpath,"$work"
 for name in one two; do
   build_workload plugin.c -shared -fPIC -DNAME="in_$name"

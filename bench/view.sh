@@ -1,10 +1,6 @@
 #!/usr/bin/env bash
-# Times the first paint of dwell's page and of speedscope on one large profile, and the page's zoom and search.
-# Usage: bench/view.sh [SAMPLES]
-set -euo pipefail
-cd "$(dirname "$0")/.."
-
-[ -d viewer/node_modules ] || npm ci --prefix viewer --silent
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-node viewer/bench/first_paint.mjs "$PWD/build/bin/dwell" "$folder" "${1:-1000000}"
+# Times the first paint of dwell's page and of speedscope on a million samples, and the page's zoom and search.
+# shellcheck source=bench/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$root"
+node viewer/bench/first_paint.mjs "$root/build/bin/dwell" "$work" "$(sized 1000000 10000)"
