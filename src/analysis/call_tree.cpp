@@ -30,12 +30,22 @@ CallTree::CallTree(std::vector<CallNode> nodes) : nodes_(std::move(nodes)), firs
   }
 }
 
-CallTree call_tree(const Profile& profile, Recursion recursion, const Selection& selection) {
+namespace {
+
+// The nodes before they have costs.
+struct TreeShape {
+  std::vector<CallNode> nodes;
+  std::vector<uint32_t> node_of_stack;
+};
+
+TreeShape tree_shape(const Profile& profile, Recursion recursion) {
   const Grouping functions = group_by_function(profile);
   const std::vector<bool> repeated = repeated_frames(profile, functions);
   std::vector<CallNode> nodes(1);
-  tsl::robin_map<uint64_t, uint32_t> index;
   nodes.reserve(repeated.size());
+  // Most nodes have one child, so only the others are in the index.
+  std::vector<uint32_t> first_child(repeated.size());
+  tsl::robin_map<uint64_t, uint32_t> other_children;
   std::vector<uint32_t> node_of_stack(repeated.size());
   for (StackId stack = 1; stack < repeated.size(); ++stack) {
     const FunctionId function = functions.of_stack[stack];
@@ -50,14 +60,37 @@ CallTree call_tree(const Profile& profile, Recursion recursion, const Selection&
         continue;
       }
     }
-    const auto [entry, is_new] = index.try_emplace(pair_key(parent, function), nodes.size());
-    if (is_new) nodes.push_back({.parent = parent, .function = function, .repeated = repeated[stack]});
-    node_of_stack[stack] = entry->second;
-    nodes[entry->second].folded |= skipped_a_frame;
+    uint32_t& first = first_child[parent];
+    uint32_t& child =
+        first == 0 || nodes[first].function == function ? first : other_children[pair_key(parent, function)];
+    if (child == 0) {
+      child = nodes.size();
+      nodes.push_back({.parent = parent, .function = function, .repeated = repeated[stack]});
+    }
+    node_of_stack[stack] = child;
+    nodes[child].folded |= skipped_a_frame;
   }
-  for_each_cost(profile, selection,
-                [&](const Sample& sample, const Cost& cost) { nodes[node_of_stack[sample.stack]].self += cost; });
-  return CallTree(std::move(nodes));
+  return {std::move(nodes), std::move(node_of_stack)};
+}
+
+CallTree with_costs(TreeShape shape, const Profile& profile, const Selection& selection) {
+  for_each_cost(profile, selection, [&](const Sample& sample, const Cost& cost) {
+    shape.nodes[shape.node_of_stack[sample.stack]].self += cost;
+  });
+  return CallTree(std::move(shape.nodes));
+}
+
+}  // namespace
+
+CallTree call_tree(const Profile& profile, Recursion recursion, const Selection& selection) {
+  return with_costs(tree_shape(profile, recursion), profile, selection);
+}
+
+std::pair<CallTree, CallTree> call_trees(const Profile& profile, Recursion recursion, const Selection& first,
+                                         const Selection& second) {
+  TreeShape shape = tree_shape(profile, recursion);
+  CallTree first_tree = with_costs(shape, profile, first);
+  return {std::move(first_tree), with_costs(std::move(shape), profile, second)};
 }
 
 CallTree caller_tree(const CallTree& tree, std::span<const uint32_t> entries, int64_t least, size_t depth) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "analysis/cost.h"
@@ -39,8 +40,11 @@ class CallTree {
 // that is not. So every function keeps its self and its total, and a;b;a;b;a;b;c becomes a;b;c.
 enum class Recursion { kKeep, kFold };
 
-// The nodes' numbers do not depend on the selection. For a profile without stacks, see WithStacks.
+// For a profile without stacks, see WithStacks.
 CallTree call_tree(const Profile& profile, Recursion recursion, const Selection& selection = {});
+// Two trees whose nodes have the same numbers.
+std::pair<CallTree, CallTree> call_trees(const Profile& profile, Recursion recursion, const Selection& first,
+                                         const Selection& second);
 
 // The tree turned over at one function, which is its root: children are callers, to at most `depth` levels.
 // `entries` are the nodes at which the function is entered. Callers that weigh less than `least` are left out.

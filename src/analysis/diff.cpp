@@ -90,8 +90,8 @@ void find_origin(const TreePair& trees, Diff& diff) {
 }
 
 void find_paths(const Profile& paired, Diff& diff) {
-  const TreePair trees = {call_tree(paired, Recursion::kFold, {.metric = kOldMetric}),
-                          call_tree(paired, Recursion::kFold, {.metric = kNewMetric})};
+  auto [before, after] = call_trees(paired, Recursion::kFold, {.metric = kOldMetric}, {.metric = kNewMetric});
+  const TreePair trees = {std::move(before), std::move(after)};
   if (diff.whole.beyond_noise) find_origin(trees, diff);
   std::vector<std::vector<uint32_t>> changed_nodes(paired.functions().size());
   for (uint32_t node = 1; node < trees.after.size(); ++node) {

@@ -58,6 +58,7 @@ using Sides = std::array<const Profile*, 2>;
 struct Namesakes {
   std::array<std::set<std::string_view>, 2> names;  // On each side.
   bool may_have_moved = false;
+  bool is_pooled = false;
 
   bool must_pool(std::string_view stem) const {
     if (names[0] == names[1] || names[0].empty() || names[1].empty()) return false;
@@ -80,6 +81,7 @@ std::map<std::string_view, Namesakes> find_namesakes(const Sides& sides) {
           stem.had_position && !other_builds.contains(sides[side]->modules()[function.module].build_id);
     }
   }
+  for (auto& [stem, namesakes] : by_stem) namesakes.is_pooled = namesakes.must_pool(stem);
   return by_stem;
 }
 
@@ -92,7 +94,7 @@ std::array<std::vector<FunctionId>, 2> match_functions(Profile& paired, const Si
     const Profile& profile = *sides[side];
     for (const Function& function : profile.functions()) {
       const std::string_view stem = stem_of(function.name).text;
-      const std::string_view name = namesakes.at(stem).must_pool(stem) ? stem : function.name;
+      const std::string_view name = namesakes.at(stem).is_pooled ? stem : function.name;
       const auto [entry, is_new] = by_name.try_emplace(name);
       if (is_new) {
         entry->second =

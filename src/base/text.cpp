@@ -30,6 +30,7 @@ std::string valid_utf8(std::string text) {
 std::string printable(std::string_view text) {
   const std::string valid = valid_utf8(std::string(text));
   std::string out;
+  out.reserve(valid.size());
   for (size_t i = 0; i < valid.size(); ++i) {
     const auto byte = static_cast<uint8_t>(valid[i]);
     // U+0080 to U+009F are controls too, and some terminals obey them.

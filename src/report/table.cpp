@@ -16,13 +16,17 @@ constexpr size_t kNarrowestText = 19;
 size_t gap_before(const Column& column) { return column.fit == Fit::kMargin ? 1 : 2; }
 
 size_t natural_width(const Cell& cell) {
-  size_t width = display_width(cell.before) + display_width(cell.text) + display_width(cell.after);
+  size_t width = 0;
+  for (const std::string* part : {&cell.before, &cell.text, &cell.after})
+    width += part->empty() ? 0 : display_width(*part);
   for (const PathFrame& frame : cell.path) width += std::max<size_t>(display_width(frame.name), 1) + 3;
   return cell.path.empty() ? width : width - 3;
 }
 
 Painted render_cell(const Cell& cell, Fit fit, size_t width, const Terminal& terminal) {
-  const bool fits = natural_width(cell) <= width;
+  const size_t natural = natural_width(cell);
+  const bool fits = natural <= width;
+  if (fits && !terminal.colour && cell.path.empty()) return {cell.before + cell.text + cell.after, natural};
   const std::string before = fits ? cell.before : elide_middle(cell.before, width / 2);
   const std::string after = fits || display_width(cell.after) <= width / 4 ? cell.after : "";
   const size_t trimmings = display_width(before) + display_width(after);
@@ -98,7 +102,7 @@ void Table::print_row(Screen& screen, const std::vector<Cell>& cells, const std:
     const size_t spare = widths[column] - std::min(widths[column], cell.width);
     const bool to_the_right = fit == Fit::kNumber || fit == Fit::kExtra;
     padding += gap_before(columns_[column]) + (to_the_right ? spare : 0);
-    if (cell.width != 0) text += std::string(std::exchange(padding, 0), ' ') + cell.text;
+    if (cell.width != 0) text.append(std::exchange(padding, 0), ' ').append(cell.text);
     padding += to_the_right ? 0 : spare;
   }
   screen.line(text);

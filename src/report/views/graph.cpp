@@ -1,5 +1,7 @@
 // gprof's call graph: an entry for each function, with its callers above it and its callees below.
 
+#include <array>
+
 #include "analysis/call_graph.h"
 #include "analysis/counting.h"
 #include "report/numbers.h"
@@ -66,8 +68,9 @@ class GraphTable {
     // A cost that counts once in each sample is not the sum of recursive calls' costs.
     const bool is_recursive = call.caller == call.callee;
     if (is_recursive) name.after = kFoldedMark;
-    add_row({}, call.total, {},
-            {calls, is_recursive ? Cell() : view_.cells.per_call(net_total(call), call.calls), name});
+    add_row(
+        {}, call.total, {},
+        {std::move(calls), is_recursive ? Cell() : view_.cells.per_call(net_total(call), call.calls), std::move(name)});
   }
 
   Cost net_total(const Call& call) const {
@@ -77,13 +80,17 @@ class GraphTable {
     return found == calls.end() ? Cost() : found->total;
   }
 
-  void add_row(const Cell& index, const Cost& total, const Cell& self, std::vector<Cell> rest) {
-    std::vector<Cell> costs = {Cells::share(total, view_.whole, index.style), Cells::margin(total, view_.whole),
-                               view_.cells.amount(total.weight), self};
-    if (view_.whole.weight == 0) costs.assign(costs.size(), {});
-    rest.insert(rest.begin(), costs.begin(), costs.end());
-    rest.insert(rest.begin(), index);
-    table_.add_row(std::move(rest));
+  void add_row(Cell index, const Cost& total, Cell self, std::array<Cell, 3> rest) {
+    std::vector<Cell> row(8);
+    if (view_.whole.weight != 0) {
+      row[1] = Cells::share(total, view_.whole, index.style);
+      row[2] = Cells::margin(total, view_.whole);
+      row[3] = view_.cells.amount(total.weight);
+      row[4] = std::move(self);
+    }
+    row[0] = std::move(index);
+    std::ranges::move(rest, row.begin() + 5);
+    table_.add_row(std::move(row));
   }
 
   const View& view_;
