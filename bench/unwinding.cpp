@@ -5,8 +5,8 @@
 #include <link.h>
 #include <ucontext.h>
 
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <vector>
 
 #include "unwind/linux/elf_image.h"
@@ -50,10 +50,9 @@ template <typename Walk>
 void print_cost(const Walk& walk) {
   constexpr int kWalks = 50'000;
   size_t frames = 0;
-  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t start = std::clock();
   for (int count = 0; count < kWalks; ++count) frames += walk();
-  std::printf("%.2f ",
-              std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / frames);
+  std::printf("%.2f ", 1e9 * (std::clock() - start) / CLOCKS_PER_SEC / frames);
 }
 
 void measure() {

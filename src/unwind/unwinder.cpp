@@ -192,25 +192,24 @@ inline size_t Unwinder::step_plain_frames(Frame& next, size_t first) {
   uint64_t pc = next.pc;
   uint64_t sp = next.sp;
   uint64_t fp = next.fp;
-  for (Rule rule; first > kept && rules.find(pc - 1, rule);) {
-    if (rule.kind > Rule::kFromFp || rule.guessed || rule.caller != Arrival::kFromCall) break;
+  for (RuleWord rule; first > kept && rules.find(pc - 1, rule) && rule.is_plain();) {
     if (const size_t index = kept_by_sp_[index_slot(sp)];
         index < kept && frames[index].sp == sp && frames[index].pc == pc)
       break;
-    const uint64_t caller_sp = (rule.kind == Rule::kFromSp ? sp : fp) + 8 * rule.cfa_words;
+    const uint64_t caller_sp = (rule.is_from_fp() ? fp : sp) + 8 * rule.cfa_words();
     uint64_t caller_pc = 0;
     uint64_t caller_fp = fp;
-    if (caller_sp <= sp || !window.read(caller_sp - 8 * rule.return_slot, caller_pc)) break;
-    if (rule.fp_slot != 0 && !window.read(caller_sp - 8 * rule.fp_slot, caller_fp)) break;
+    if (caller_sp <= sp || !window.read(caller_sp - 8 * rule.return_slot(), caller_pc)) break;
+    if (rule.fp_slot() != 0 && !window.read(caller_sp - 8 * rule.fp_slot(), caller_fp)) break;
     // Field by field: a whole Frame would be put together on the stack, and stall on being read back.
     Frame& frame = frames[--first];
     frame.pc = pc;
     frame.sp = sp;
     frame.fp = fp;
-    frame.rule = rule;
+    frame.rule = std::bit_cast<Rule>(rule);
     frame.identity = 0;
     frame.arrival = Arrival::kFromCall;
-    frame.needs_fp = rule.kind == Rule::kFromFp;
+    frame.needs_fp = rule.is_from_fp();
     pc = caller_pc & mask;
     sp = caller_sp;
     fp = caller_fp;
