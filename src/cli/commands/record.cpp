@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <csignal>
+#include <cstdio>
 #include <filesystem>
 
 #include "base/progress.h"
@@ -36,6 +38,20 @@ void check_combination(const Arguments& arguments) {
 
 void print_where_it_waits(const Profile& profile) { fmt::print(stderr, "{}", describe_waits(profile)); }
 
+// The exit status is the program's, even if standard error is a pipe whose reader has left.
+void tell_result(const RecordResult& result, bool is_quiet) {
+  std::signal(SIGPIPE, SIG_IGN);
+  const Progress progress("making the summary");
+  const bool summarises = !is_quiet && std::filesystem::is_regular_file(result.path);
+  const Profile profile = summarises ? read_profile(result.path) : Profile();
+  try {
+    if (summarises) print_summary(profile, result.path, STDERR_FILENO);
+  } catch (const Error& error) {
+    std::fprintf(stderr, "dwell: %s\n", printable(error.what()).c_str());
+  }
+  if (!result.warning.empty()) std::fprintf(stderr, "dwell: %s\n", printable(result.warning).c_str());
+}
+
 int run_record(const Arguments& arguments) {
   const RecordOptions options = {
       .command = arguments.list("CMD"),
@@ -58,11 +74,7 @@ int run_record(const Arguments& arguments) {
   check_combination(arguments);
   try {
     const RecordResult result = record(options);
-    if (!arguments.has("--quiet") && std::filesystem::is_regular_file(result.path)) {
-      const Progress progress("making the summary");
-      print_summary(read_profile(result.path), result.path, STDERR_FILENO);
-    }
-    if (!result.warning.empty()) fmt::print(stderr, "dwell: {}\n", printable(result.warning));
+    tell_result(result, arguments.has("--quiet"));
     return result.status;
   } catch (const LaunchError& error) {
     fmt::print(stderr, "dwell: {}\n", printable(error.what()));
