@@ -8,6 +8,7 @@ namespace {
 
 // From runtime/caml/instruct.h. Each release has only added to its end.
 enum Opcode : uint32_t {
+  kPushReturnAddress = 31,
   kRestart = 41,
   kGrab = 42,
   kClosure = 43,
@@ -80,6 +81,7 @@ std::optional<BytecodeLayout> decode_bytecode(std::string_view code, uint64_t* r
   for (; words[at] != kStop; at += words.length_at(at)) {
     if (reached != nullptr) *reached = 4 * at;
     if (words[at] >= kOperandCounts.size() || at + words.length_at(at) > words.size()) return std::nullopt;
+    if (words[at] == kPushReturnAddress) layout.push_return_address = 4 * at;
     if (words[at] == kClosure) layout.starts.push_back(4 * words.function_start(words.target(at + 2, at + 2)));
     for (uint64_t i = 0; words[at] == kClosureRec && i < words[at + 1]; ++i) {
       layout.starts.push_back(4 * words.function_start(words.target(at + 3, at + 3 + i)));

@@ -18,6 +18,7 @@ struct BytecodeLayout {
   std::vector<Unit> units;
   std::vector<uint64_t> starts;  // Of functions and top-level code, in order.
   uint64_t size = 0;
+  std::optional<uint64_t> push_return_address;  // Of one such instruction, if there is any.
 };
 
 // Decodes up to the STOP instruction. Nothing if this is not bytecode; `reached` then says how far it got.

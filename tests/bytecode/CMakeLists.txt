@@ -1,6 +1,1 @@
-if(NOT APPLE)
-  dwell_tests(SERIAL)
-  if(TARGET bytecode_tests)
-    target_sources(bytecode_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/agent/linux/bytecode/stack_scan.cpp)
-  endif()
-endif()
+dwell_tests(SERIAL)

@@ -1,40 +1,13 @@
-#include <fmt/core.h>
-#include <gmock/gmock.h>
-
-#include "base/text.h"
-#include "support/ocaml.h"
-#include "support/paths.h"
-#include "support/workload.h"
+#include "bytecode/bytecode_test.h"
 
 namespace dwell::test {
 namespace {
-
-class BytecodeTest : public testing::TestWithParam<std::string>, protected Workload {
- protected:
-  void SetUp() override {
-    const std::optional<std::string> setup = ocaml_setup(GetParam());
-    DWELL_REQUIRE(setup, "OCaml " + GetParam());
-    setup_ = *setup;
-    check("cp " + shell_quoted(source_path("tests/programs/bytecode")) + "/* .");
-  }
-
-  Folded profile_of(const std::string& flags, const std::string& command) const {
-    return profile(fmt::format("{}ocamlc {} -o program\ndwell record --rate 5000 -- {}", setup_, flags, command));
-  }
-
- private:
-  std::string setup_;
-};
 
 // With 5,000 samples, 4 points is over five standard errors.
 TEST_P(BytecodeTest, GivesEachFunctionItsShare) {
   const Folded stacks = profile_of("-g shares.ml", "ocamlrun -b program 1");
   expect_true_shares(stacks, 4);
-  EXPECT_LT(share_of(stacks, "[incomplete]"), 0.5);
-  EXPECT_LT(share_of(stacks, GetParam() == "5.3" ? "caml_bytecode_interpreter" : "caml_interprete"), 1);
-  EXPECT_NEAR(share_of(stacks, "Shares.calls;Shares.fib"), share_of(stacks, "Shares.calls"), 1.5);
-  EXPECT_NEAR(share_of(stacks, "caml_md5_string"), share_of(stacks, "Shares.primitives"), 1.5);
-  EXPECT_LT(share_of(stacks, "Shares.handlers;Shares.handlers"), 0.5);
+  expect_right_stacks(stacks, 0.5);
 }
 
 TEST_P(BytecodeTest, JoinsCallbacksAndThreadsWithTheirCFrames) {
@@ -61,6 +34,8 @@ class BytecodeFormTest : public BytecodeTest {};
 
 TEST_P(BytecodeFormTest, IsFoundInEveryFormOfProgram) {
   EXPECT_GT(share_of(profile_of("-g shares.ml", "./program 0.2"), "Shares.part"), 70);
+  const std::string on_path = "mkdir bin; mv program bin; PATH=$PATH:$PWD/bin dwell -- ocamlrun program 0.2";
+  EXPECT_GT(share_of(profile_with("-g shares.ml", on_path), "Shares.part"), 70);
   // These have no debug events, so only the module is known.
   for (const std::string flags : {"shares.ml", "-g -output-complete-exe shares.ml"}) {
     int64_t in_module = 0;
@@ -76,8 +51,10 @@ INSTANTIATE_TEST_SUITE_P(Versions, BytecodeFormTest, testing::Values("4.13", "5.
 class BytecodeFiberTest : public BytecodeTest {};
 
 TEST_P(BytecodeFiberTest, FollowsFibersInAnotherDomain) {
-  const Folded stacks = profile_of("-g fibers.ml", "ocamlrun program");
-  EXPECT_GT(share_of(stacks, "Fibers.outer;Fibers.inner;Fibers.work"), 80);
+  const char* work = "Fibers.outer;Fibers.inner;Fibers.work";
+  EXPECT_GT(share_of(profile_of("-g fibers.ml", "ocamlrun program"), work), 80);
+  // The first domain, and the helper thread of each, wait for as long.
+  EXPECT_GT(share_of(profile(setup + "dwell --mode wall -- ocamlrun program"), work), 15);
 }
 
 INSTANTIATE_TEST_SUITE_P(Versions, BytecodeFiberTest, testing::Values("5.3"));

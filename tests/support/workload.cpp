@@ -47,7 +47,7 @@ int64_t weight_of(const Folded& stacks, const std::string& frames) {
   return stacks.empty() ? 0 : std::llround(share_of(stacks, frames) / 100 * total_of(stacks));
 }
 
-void Workload::expect_true_shares(const Folded& stacks, double points) const {
+void Workload::expect_true_shares(const Folded& stacks, double points, double sum_error) const {
   const Folded parts = truth();
   Folded measured;
   for (const auto& [name, ns] : parts) measured[name] = weight_of(stacks, name);
@@ -55,7 +55,7 @@ void Workload::expect_true_shares(const Folded& stacks, double points) const {
     fmt::print("{}: {:.1f}%, truly {:.1f}%\n", name, share_of(measured, name), share_of(parts, name));
     EXPECT_NEAR(share_of(measured, name), share_of(parts, name), points) << name;
   }
-  EXPECT_NEAR(1.0 * total_of(measured) / total_of(parts), 1, 0.05);
+  EXPECT_NEAR(1.0 * total_of(measured) / total_of(parts), 1, sum_error);
 }
 
 }  // namespace dwell::test

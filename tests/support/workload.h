@@ -26,7 +26,8 @@ class Workload : public Sandbox {
   // Nanoseconds by part, as the program told them.
   Folded truth() const { return parse_folded(read("truth")); }
   // Each part's share of all the parts must be within `points` of the truth.
-  void expect_true_shares(const Folded& stacks, double points) const;
+  // Their sum must be within the fraction `sum_error` of its own.
+  void expect_true_shares(const Folded& stacks, double points, double sum_error = 0.05) const;
 };
 
 int64_t weight_of(const Folded& stacks, const std::string& frames);

@@ -38,11 +38,8 @@ OCamlRuntime find_runtime() {
     });
     return runtime;
   }
-  const ProgramSymbols program;
-  for (const Elf64_Sym& symbol : program.globals()) {
-    OCamlRuntime::Symbol* wanted = symbol.st_shndx != SHN_UNDEF ? runtime.named(program.name_of(symbol)) : nullptr;
-    if (wanted != nullptr) *wanted = located(*_r_debug.r_map, symbol);
-  }
+  ProgramSymbols().match(
+      runtime, [](OCamlRuntime::Symbol& symbol, const Elf64_Sym& entry) { symbol = located(*_r_debug.r_map, entry); });
   return runtime;
 }
 

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
 
 #include "agent/linux/kernel.h"
@@ -76,12 +75,6 @@ Definition find_exported(const char* name, const link_map* file) {
   return {};
 }
 
-template <typename Entry>
-std::span<const Entry> ProgramSymbols::entries(uint64_t offset, uint64_t size) const {
-  if (offset > file_.size() || size > file_.size() - offset || offset % alignof(Entry) != 0) return {};
-  return {reinterpret_cast<const Entry*>(file_.data() + offset), size / sizeof(Entry)};
-}
-
 ProgramSymbols::ProgramSymbols() {
   const long fd = kernel(SYS_openat, AT_FDCWD, "/proc/self/exe", O_RDONLY | O_CLOEXEC);
   if (fd < 0) return;
@@ -90,16 +83,7 @@ ProgramSymbols::ProgramSymbols() {
   kernel(SYS_close, fd);
   if (address < 0) return;
   file_ = {reinterpret_cast<const char*>(address), static_cast<size_t>(size)};
-
-  const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(address);
-  const auto sections = entries<Elf64_Shdr>(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-  const auto table = std::ranges::find(sections, Elf64_Word{SHT_SYMTAB}, &Elf64_Shdr::sh_type);
-  if (table == sections.end() || table->sh_link >= sections.size()) return;
-  names_ = entries<char>(sections[table->sh_link].sh_offset, sections[table->sh_link].sh_size);
-  const auto symbols = entries<Elf64_Sym>(table->sh_offset, table->sh_size);
-  if (names_.empty() || names_.back() != '\0' || table->sh_info > symbols.size()) return;
-  symbols_ = symbols;
-  first_global_ = table->sh_info;
+  ElfSymbols::operator=({file_, SHT_SYMTAB});
 }
 
 ProgramSymbols::~ProgramSymbols() {

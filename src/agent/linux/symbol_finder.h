@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include "unwind/linux/elf_symbols.h"
+
 namespace dwell::agent {
 
 // The dynamic section of a loaded file.
@@ -41,29 +43,16 @@ struct Definition {
 // The first among `file` and those loaded after it. No thread may be unloading a library.
 Definition find_exported(const char* name, const link_map* file = _r_debug.r_map);
 
-// The program's full symbol table, from its file.
-class ProgramSymbols {
+// The program's full symbol table, from its file. It is empty if that is stripped.
+class ProgramSymbols : public unwind::ElfSymbols {
  public:
   ProgramSymbols();
   ProgramSymbols(const ProgramSymbols&) = delete;
   ProgramSymbols& operator=(const ProgramSymbols&) = delete;
   ~ProgramSymbols();
 
-  // Both are empty if it is stripped.
-  std::span<const Elf64_Sym> all() const { return symbols_; }
-  std::span<const Elf64_Sym> globals() const { return symbols_.subspan(first_global_); }
-  const char* name_of(const Elf64_Sym& symbol) const {
-    return symbol.st_name < names_.size() ? &names_[symbol.st_name] : "";
-  }
-
  private:
-  template <typename Entry>
-  std::span<const Entry> entries(uint64_t offset, uint64_t size) const;
-
-  std::span<const char> file_;
-  std::span<const Elf64_Sym> symbols_;
-  size_t first_global_ = 0;
-  std::span<const char> names_;
+  std::string_view file_;
 };
 
 }  // namespace dwell::agent

@@ -1,5 +1,7 @@
 #include "record/linux/linux_process.h"
 
+#include <filesystem>
+
 #include "base/text.h"
 #include "record/clock.h"
 
@@ -79,6 +81,7 @@ bool LinuxProcess::is_current(Region& region) {
     if (read_in_walk_ != walk_) return false;
     region.file = LoadedFile::open(memory_, region.mappings);
     if (!region.file) region.mappings.clear();
+    if (region.file && region.file->bytecode_runtime()) bytecode_runtime_file_ = region.file;
   }
   // A JIT's memory has no header to check.
   if (!region.file && now_ns() - read_ns_ > 200 * kMillisecond) return false;
@@ -101,6 +104,17 @@ Location LinuxProcess::locate(uint64_t address, Collector& collector) {
   const Region* region = region_at(address);
   if (region != nullptr && region->file) return region->file->locate(address, collector);
   return {.module = collector.jit_module(pid_), .address = address};
+}
+
+std::optional<unwind::OCamlSymbols> LinuxProcess::bytecode_runtime() const {
+  const std::shared_ptr<const LoadedFile> file = bytecode_runtime_file_.lock();
+  return file ? file->bytecode_runtime() : std::nullopt;
+}
+
+ProcessPaths LinuxProcess::paths() const {
+  const std::string proc = fmt::format("/proc/{}/", memory_.tid());
+  std::error_code gone;
+  return {program_path_of(memory_.tid()), std::filesystem::read_symlink(proc + "cwd", gone), proc + "root"};
 }
 
 }  // namespace dwell

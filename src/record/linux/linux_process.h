@@ -19,6 +19,8 @@ class LinuxProcess final : public TargetProcess, private unwind::CodeMap {
   const std::string& name() const override { return name_; }
   unwind::Target unwind_target() override { return {unwind::kHost, *this, memory_}; }
   Location locate(uint64_t address, Collector& collector) override;
+  std::optional<unwind::OCamlSymbols> bytecode_runtime() const override;
+  ProcessPaths paths() const override;
 
  private:
   struct Region {
@@ -40,6 +42,7 @@ class LinuxProcess final : public TargetProcess, private unwind::CodeMap {
   std::map<uint64_t, Region> regions_by_end_;
   // Those replaced during this walk, whose tables the unwinder may still be reading.
   std::map<uint64_t, Region> replaced_regions_;
+  std::weak_ptr<const LoadedFile> bytecode_runtime_file_;
   uint64_t walk_ = 1;
   uint64_t read_in_walk_ = 0;
   int64_t read_ns_ = 0;

@@ -12,6 +12,7 @@
 #include "unwind/eh_frame.h"
 #include "unwind/identity.h"
 #include "unwind/linux/elf_image.h"
+#include "unwind/linux/elf_symbols.h"
 
 namespace dwell {
 namespace {
@@ -111,6 +112,24 @@ void LoadedFile::read_tables() {
     code.identity = unwind::identity_from(hash);
     code.fde_index = fde_index_;
     if (!fde_index_.empty()) code.eh_frame = unindexed;
+  }
+  find_bytecode_runtime(bytes);
+}
+
+// A runtime exports its symbols for the libraries that it may load, unless it is a static program. Their names are
+// searched first, which is many times quicker than a visit to each.
+void LoadedFile::find_bytecode_runtime(std::string_view file) {
+  for (const uint32_t type : {SHT_DYNSYM, SHT_SYMTAB}) {
+    const unwind::ElfSymbols table(file, type);
+    constexpr std::string_view kMark = "caml_start_code";
+    if (type == SHT_SYMTAB && !module_.is_program) return;
+    if (memmem(table.names().data(), table.names().size(), kMark.data(), kMark.size()) == nullptr) continue;
+    unwind::OCamlSymbols runtime;
+    table.match(runtime,
+                [&](auto& symbol, const Elf64_Sym& entry) { symbol = {entry.st_value + bias_, entry.st_size}; });
+    if (!runtime.is_bytecode()) continue;
+    bytecode_runtime_ = runtime;
+    return;
   }
 }
 

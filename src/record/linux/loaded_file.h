@@ -8,6 +8,7 @@
 #include "record/linux/memory_map.h"
 #include "record/linux/remote_memory.h"
 #include "unwind/code.h"
+#include "unwind/ocaml/runtime.h"
 
 namespace dwell {
 
@@ -21,12 +22,15 @@ class LoadedFile {
   bool is_still_loaded(const RemoteMemory& memory) const;
   const unwind::Code* code_at(uint64_t address) const;
   Location locate(uint64_t address, Collector& collector);
+  // Nothing unless this file holds it.
+  const std::optional<unwind::OCamlSymbols>& bytecode_runtime() const { return bytecode_runtime_; }
 
  private:
   bool find_file(int tid, const MemoryMapping& first);
   void copy_from_memory(const RemoteMemory& memory, std::span<const MemoryMapping> mappings);
   std::string own_path() const;
   void read_tables();
+  void find_bytecode_runtime(std::string_view file);
 
   uint64_t header_address_ = 0;
   std::array<uint8_t, 1024> header_ = {};
@@ -37,6 +41,7 @@ class LoadedFile {
   std::optional<MappedFile> contents_;
   std::vector<unwind::FdeIndexEntry> fde_index_;
   std::vector<unwind::Code> code_;
+  std::optional<unwind::OCamlSymbols> bytecode_runtime_;
 };
 
 }  // namespace dwell

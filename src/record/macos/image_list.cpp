@@ -63,6 +63,7 @@ std::shared_ptr<LoadedImage> ImageList::load(uint64_t header, const Entry& entry
   if (!known || known->image().uuid != image->uuid || known->code().text.size == 0) {
     known = std::make_shared<LoadedImage>(memory_, *image, memory_.text_at(entry.path_address));
   }
+  if (known->bytecode_runtime()) bytecode_runtime_ = known->bytecode_runtime();
   return known;
 }
 

@@ -15,6 +15,8 @@ class ImageList final : public unwind::CodeMap {
 
   LoadedImage* image_at(uint64_t address);
   const unwind::Code* find(uint64_t address) override;
+  // Of the images that have been read.
+  const std::optional<unwind::OCamlSymbols>& bytecode_runtime() const { return bytecode_runtime_; }
 
  private:
   struct Entry {
@@ -29,6 +31,7 @@ class ImageList final : public unwind::CodeMap {
   std::shared_ptr<SharedImages> shared_;
   std::map<uint64_t, Entry> by_header_;
   std::array<uint64_t, 4> version_ = {};
+  std::optional<unwind::OCamlSymbols> bytecode_runtime_;
 };
 
 }  // namespace dwell

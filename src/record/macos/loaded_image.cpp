@@ -3,22 +3,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "symbolize/demangle.h"
-#include "unwind/cursor.h"
+#include "unwind/macho/symbols.h"
 
 namespace dwell {
 namespace {
-
-// nlist_64, from <mach-o/nlist.h>.
-struct MachSymbol {
-  uint32_t name_offset;
-  uint8_t type;
-  uint8_t section;
-  uint16_t description;
-  uint64_t address;
-
-  bool is_defined() const { return (type & 0xee) == 0x0e; }
-  bool is_exported() const { return (type & 1) != 0; }
-};
 
 xnu::Block copy_range(const TaskMemory& memory, const unwind::AddressRange& range) {
   return xnu::copy_memory(memory.task(), range.address, range.size);
@@ -37,14 +25,22 @@ LoadedImage::LoadedImage(const TaskMemory& memory, const unwind::MachImage& imag
     : path_(std::move(path)),
       text_(copy_range(memory, image.text)),
       code_(image, bytes_of(text_, image.text.address), bytes_of(copy_range(memory, image.function_starts)),
-            next_image_identity()) {}
+            next_image_identity()) {
+  if (image.is_in_shared_cache) return;
+  unwind::OCamlSymbols runtime = unwind::ocaml_symbols_in(
+      bytes_of(copy_range(memory, image.symbols)), bytes_of(copy_range(memory, image.symbol_names)), image.slide);
+  for (unwind::OCamlSymbols::Symbol* loop : {&runtime.caml_interprete, &runtime.caml_bytecode_interpreter}) {
+    loop->size = code_.function_around(loop->address).size;
+  }
+  if (runtime.is_bytecode()) bytecode_runtime_ = runtime;
+}
 
 std::string LoadedImage::symbol_at(uint64_t address, const TaskMemory& memory) {
   if (!name_offsets_) {
     name_offsets_.emplace();
     const xnu::Block table = copy_range(memory, image().symbols);
     for (unwind::Cursor cursor(bytes_of(table)); !cursor.at_end();) {
-      const auto symbol = cursor.read<MachSymbol>();
+      const auto symbol = cursor.read<unwind::MachSymbol>();
       if (symbol.is_defined() && (symbol.is_exported() || !name_offsets_->contains(symbol.address))) {
         (*name_offsets_)[symbol.address] = symbol.name_offset;
       }

@@ -24,6 +24,11 @@ Location Task::locate(uint64_t address, Collector& collector) {
   return {.module = collector.jit_module(pid_), .address = address};
 }
 
+ProcessPaths Task::paths() const {
+  xnu::Path folder = {};
+  return {program_path_of(pid_), xnu::working_folder(pid_, folder) ? folder.text : ""};
+}
+
 bool Task::poll(std::vector<FoundThread>& found) {
   auto before = std::exchange(threads_, {});
   const xnu::Block list = xnu::list_threads(port_);

@@ -21,6 +21,8 @@ class Task final : public TargetProcess, public std::enable_shared_from_this<Tas
   const std::string& name() const override { return name_; }
   unwind::Target unwind_target() override;
   Location locate(uint64_t address, Collector& collector) override;
+  std::optional<unwind::OCamlSymbols> bytecode_runtime() const override { return images_.bytecode_runtime(); }
+  ProcessPaths paths() const override;
 
   // Reads the state of every thread, which a suspension would hide, and adds the new ones to `found`.
   // False if the task has ended.

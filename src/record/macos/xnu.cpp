@@ -157,6 +157,13 @@ bool program_path(int pid, Path& path) {
   return proc_pidpath(pid, path.text, sizeof path.text) > 0;
 }
 
+bool working_folder(int pid, Path& path) {
+  proc_vnodepathinfo info = {};
+  if (proc_pidinfo(pid, PROC_PIDVNODEPATHINFO, 0, &info, sizeof info) != sizeof info) return false;
+  __builtin_memcpy(path.text, info.pvi_cdir.vip_path, sizeof info.pvi_cdir.vip_path);
+  return true;
+}
+
 bool is_translated(int pid) {
   int query[] = {CTL_KERN, KERN_PROC, KERN_PROC_PID, pid};
   kinfo_proc info = {};

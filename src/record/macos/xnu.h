@@ -103,6 +103,7 @@ struct Path {
   char text[4096];
 };
 bool program_path(int pid, Path& path);
+bool working_folder(int pid, Path& path);
 // Under Rosetta, the registers are the translator's.
 bool is_translated(int pid);
 // Returns how many it has put in `pids`.

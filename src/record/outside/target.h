@@ -7,6 +7,7 @@
 #include <string>
 
 #include "record/collector.h"
+#include "record/outside/remote_bytecode.h"
 #include "unwind/unwinder.h"
 
 namespace dwell {
@@ -24,6 +25,12 @@ class TargetProcess {
   virtual unwind::Target unwind_target() = 0;
   // The unnamed location of an address from the latest walk.
   virtual Location locate(uint64_t address, Collector& collector) = 0;
+
+  // OCaml's bytecode runtime, if the latest walk could have met it. Its interpreter must have a size.
+  virtual std::optional<unwind::OCamlSymbols> bytecode_runtime() const = 0;
+  virtual ProcessPaths paths() const = 0;
+
+  RemoteBytecode bytecode;
 };
 
 enum class Sighting {

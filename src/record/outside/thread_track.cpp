@@ -12,20 +12,17 @@ ThreadTrack::ThreadTrack(FoundThread found, Shared& shared)
     : shared_(shared),
       process_(std::move(found.process)),
       thread_(std::move(found.thread)),
+      walker_(*process_, shared.rules, shared.collector),
       cpu_ns_(thread_->cpu_ns()),
       busy_ns_(thread_->busy_ns()),
       last_look_ns_(now_ns()) {}
 
 unwind::Stack ThreadTrack::walk(const unwind::Registers& registers) {
   const size_t shared_with_builder = stack_.unchanged;
-  if (unwinder_) stack_ = unwinder_->walk(registers);
-  // Most threads are shallow, and there may be thousands.
-  while (!unwinder_ || (stack_.stop == StopReason::kTooDeep && frames_.size() < unwind::kMostFrames)) {
-    frames_.resize(std::max<size_t>(256, frames_.size() * 4));
-    stack_ = unwinder_.emplace(process_->unwind_target(), shared_.rules, frames_).walk(registers);
-  }
+  const ThreadWalker::Result walked = walker_.walk(registers);
+  stack_ = walked.shown;
   stack_.unchanged = std::min(stack_.unchanged, shared_with_builder);
-  return stack_;
+  return walked.native;
 }
 
 void ThreadTrack::identify(int64_t now) {
@@ -46,7 +43,7 @@ Sample ThreadTrack::latest_sample(int64_t now) {
   identify(now);
   builder_.begin(collector.profile(), stack_.unchanged, stack_.stop);
   for (const unwind::Frame& frame : stack_.frames.subspan(stack_.unchanged)) {
-    builder_.add_callee(collector.profile(), process_->locate(frame.address(), collector));
+    builder_.add_callee(collector.profile(), walker_.locate(frame));
   }
   stack_.unchanged = stack_.frames.size();
   return {.stack = builder_.stack(), .thread = id_, .time = collector.elapsed(now), .stop = stack_.stop};

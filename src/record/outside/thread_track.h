@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "record/outside/target.h"
+#include "record/outside/thread_walker.h"
 #include "record/stack_builder.h"
 #include "record/tick_ledger.h"
 
@@ -45,8 +45,7 @@ class ThreadTrack {
   ThreadId id_ = kNone;
   int64_t named_ns_ = 0;
 
-  std::vector<unwind::Frame> frames_;
-  std::optional<unwind::Unwinder> unwinder_;
+  ThreadWalker walker_;
   // The latest walk, with `unchanged` counted against what `builder_` holds.
   unwind::Stack stack_;
   StackBuilder builder_;

@@ -91,6 +91,11 @@ struct OCamlSymbols {
   bool has_domains() const { return static_cast<bool>(caml_state); }
   bool is_412_to_414() const { return static_cast<bool>(caml_memprof_new_th_ctx); }
   Symbol interpreter() const { return caml_bytecode_interpreter ? caml_bytecode_interpreter : caml_interprete; }
+  // Where it keeps the pointer to its program's file name, or 0. In OCaml 5 that is the first of its parameters.
+  template <typename Load>
+  uint64_t file_name_slot(const Load& word_at) const {
+    return caml_params ? word_at(caml_params.address) : caml_exe_name.address;
+  }
 };
 
 }  // namespace dwell::unwind

@@ -56,6 +56,7 @@ bool receive_task(Name mailbox, Name& task);
 unsigned signing_flags();
 bool is_translated(int pid);
 int program_path(int pid, char* path, unsigned size);
+int working_folder(int pid, char* path, unsigned size);
 int children_of(int pid, int* pids, int room);
 
 }  // namespace fake

@@ -180,6 +180,12 @@ int sysctl(int* query, u_int, void* result, size_t*, void*, size_t) {
   return 0;
 }
 
+int proc_pidinfo(int pid, int flavor, uint64_t, void* result, int size) {
+  if (flavor != PROC_PIDVNODEPATHINFO || size != sizeof(proc_vnodepathinfo)) return 0;
+  vnode_info_path& folder = static_cast<proc_vnodepathinfo*>(result)->pvi_cdir;
+  return fake::working_folder(pid, folder.vip_path, sizeof folder.vip_path) > 0 ? size : 0;
+}
+
 int proc_pidpath(int pid, void* path, uint32_t size) { return fake::program_path(pid, static_cast<char*>(path), size); }
 
 int proc_listchildpids(pid_t pid, void* pids, int size) {

@@ -57,6 +57,11 @@ int program_path(int pid, char* path, unsigned size) {
   return std::snprintf(path, size, "%s", found.c_str());
 }
 
+int working_folder(int pid, char* path, unsigned size) {
+  std::error_code gone;
+  return std::snprintf(path, size, "%s", std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", pid), gone).c_str());
+}
+
 int children_of(int pid, int* pids, int room) {
   std::vector<int> children = numbered_entries("/proc");
   std::erase_if(children, [&](int other) { return parent_of(other) != pid; });

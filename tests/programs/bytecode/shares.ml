@@ -1,4 +1,4 @@
-(* Times its own parts, and writes their nanoseconds to the file "truth". *)
+(* Times its own parts, and writes their nanoseconds to the file "truth". It starts at the end of its input. *)
 
 let used x = ignore (Sys.opaque_identity x)
 
@@ -39,7 +39,9 @@ let () =
     f 1_000_000;
     Printf.fprintf truth "Shares.%s %.0f\n" name ((Sys.time () -. before) *. 1e9)
   in
-  while Sys.time () < float_of_string Sys.argv.(1) do
+  (try ignore (read_line ()) with End_of_file -> ());
+  let deadline = Sys.time () +. float_of_string Sys.argv.(1) in
+  while Sys.time () < deadline do
     part "arithmetic" arithmetic;
     part "calls" calls;
     part "allocating" allocating;

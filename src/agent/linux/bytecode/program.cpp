@@ -8,9 +8,9 @@
 #include <climits>
 
 #include "agent/linux/kernel.h"
-#include "agent/linux/ocaml_runtime.h"
 #include "agent/linux/process.h"
 #include "agent/linux/symbol_finder.h"
+#include "agent/ocaml_runtime.h"
 
 namespace dwell::agent {
 namespace {
@@ -24,9 +24,10 @@ struct ProgramFile {
   bool has_trailer;
 };
 
-constinit unwind::Bytes interpreter_loop;
+constinit bool has_interpreter = false;
 constinit ProgramFile own_file = {};
 constinit ProgramFile bytecode_file = {};
+constinit std::atomic<bool> is_path_searched = false;
 constinit std::atomic<bool> is_announced = false;
 
 // A bytecode file ends with this, and three digits.
@@ -52,6 +53,13 @@ void examine(const char* path, ProgramFile& file) {
   kernel(SYS_close, fd);
 }
 
+// The runtime keeps the name that it has made of one that was on PATH.
+void look_on_path(const OCamlRuntime& runtime) {
+  const auto* name = reinterpret_cast<const char* const*>(
+      runtime.file_name_slot([](uint64_t address) { return *reinterpret_cast<const uint64_t*>(address); }));
+  if (name != nullptr && *name != nullptr && !is_path_searched.exchange(true)) examine(*name, bytecode_file);
+}
+
 // Spares other programs the search of their symbol table.
 bool may_run_bytecode() {
   return DynamicSection(*_r_debug.r_map).names().find("sigsetjmp") != std::string_view::npos ||
@@ -60,20 +68,17 @@ bool may_run_bytecode() {
 
 [[gnu::constructor(102)]] void find_interpreter(int count, char** arguments) {
   if (!process.is_recording() || !may_run_bytecode() || !ocaml_runtime().is_bytecode()) return;
-  const OCamlRuntime& runtime = ocaml_runtime();
-  const auto loop = runtime.caml_bytecode_interpreter ? runtime.caml_bytecode_interpreter : runtime.caml_interprete;
   examine("/proc/self/exe", own_file);
   bytecode_file = own_file;
   for (int index = 0; index < count && !bytecode_file.has_trailer; ++index) examine(arguments[index], bytecode_file);
-  if (!bytecode_file.has_trailer) bytecode_file = own_file;
-  interpreter_loop = {nullptr, loop.size, loop.address};
+  has_interpreter = ocaml_runtime().interpreter().size != 0;
 }
 
 }  // namespace
 
-unwind::Bytes interpreter_code() { return interpreter_loop; }
+bool runs_bytecode() { return has_interpreter; }
 
-std::optional<LoadedBytecode> announced_bytecode() {
+std::optional<unwind::LoadedBytecode> announced_bytecode() {
   const OCamlRuntime& runtime = ocaml_runtime();
   const unwind::Bytes code = {runtime.caml_start_code.as<const uint8_t*>(), runtime.caml_code_size.as<uint64_t>(),
                               runtime.caml_start_code.as<uint64_t>()};
@@ -82,12 +87,14 @@ std::optional<LoadedBytecode> announced_bytecode() {
   constexpr int32_t kStop = 143;
   std::array<int32_t, 3> sample = {kPushReturnAddress, 0, kStop};
   if (runtime.caml_thread_code) runtime.caml_thread_code.as<void(int32_t*, size_t)>()(sample.data(), sizeof sample);
-  const LoadedBytecode program = {code, sample[0], sample[2], runtime.has_domains()};
+  const unwind::LoadedBytecode program = {code, sample[0], sample[2], runtime.has_domains()};
   if (is_announced) return program;
 
   // -output-complete-exe puts it among the program's data.
-  const bool is_embedded = interpreter_loop.address < code.address && code.address < runtime.caml_start_code.address;
-  const ProgramFile& file = is_embedded ? own_file : bytecode_file;
+  const bool is_embedded =
+      runtime.interpreter().address < code.address && code.address < runtime.caml_start_code.address;
+  if (!is_embedded && !bytecode_file.has_trailer) look_on_path(runtime);
+  const ProgramFile& file = is_embedded || !bytecode_file.has_trailer ? own_file : bytecode_file;
   wire::MappingRecord record = {process.serial, 0, code.address, code.end(), code.address, file.size, file.modified_ns};
   record.is_program = record.is_bytecode = 1;
   if (wire::send(*process.ring, record, {file.path.data(), file.path_size}) == 0) return std::nullopt;

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "agent/linux/bytecode/stack_scan.h"
+#include "unwind/ocaml/stack_scan.h"
 
 namespace dwell::agent {
 
 // These are safe in a signal handler.
 
-// The machine code of OCaml's interpreter; empty unless this process runs bytecode.
-unwind::Bytes interpreter_code();
+bool runs_bytecode();
 // Call it with the interpreter on the stack. Nothing until the program is loaded and the recorder has been told.
-std::optional<LoadedBytecode> announced_bytecode();
+std::optional<unwind::LoadedBytecode> announced_bytecode();
 
 }  // namespace dwell::agent

@@ -1,4 +1,4 @@
-#include "agent/linux/bytecode/stack_scan.h"
+#include "unwind/ocaml/stack_scan.h"
 
 #include <gmock/gmock.h>
 
@@ -7,13 +7,13 @@
 
 #include "agent/random.h"
 
-namespace dwell::agent {
+namespace dwell::unwind {
 namespace {
 
 using testing::ElementsAre;
 
 // A made-up process: its code, a callback's code, and then the stack.
-class StackScanTest : public testing::Test, unwind::Memory {
+class StackScanTest : public testing::Test, Memory {
  protected:
   static constexpr uint64_t kCode = 0x1000;
   static constexpr uint64_t kCallback = kCode + 1024;
@@ -44,7 +44,7 @@ class StackScanTest : public testing::Test, unwind::Memory {
   } image_ = {};
 
  private:
-  unwind::Bytes bytes_around(uint64_t /*address*/) override {
+  Bytes bytes_around(uint64_t /*address*/) override {
     return {reinterpret_cast<const uint8_t*>(&image_), sizeof image_, kCode};
   }
 };
@@ -79,7 +79,7 @@ TEST_F(StackScanTest, EndsARunAtACallback) {
 }
 
 TEST_F(StackScanTest, GivesOnlyCodeFromAnyStack) {
-  Random random(1);
+  agent::Random random(1);
   const auto random_word = [&] { return random.below(3) == 0 ? kZero : kCode + 4 * random.below(400); };
   for (int round = 0; round < 300; ++round) {
     for (int32_t& word : image_.code) word = random.below(4) == 0 ? kPush : random.below(64);
@@ -90,4 +90,4 @@ TEST_F(StackScanTest, GivesOnlyCodeFromAnyStack) {
 }
 
 }  // namespace
-}  // namespace dwell::agent
+}  // namespace dwell::unwind

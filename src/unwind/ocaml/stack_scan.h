@@ -5,11 +5,11 @@
 
 #include "unwind/memory.h"
 
-namespace dwell::agent {
+namespace dwell::unwind {
 
 // A loaded program. The runtime has replaced its opcodes with numbers of its own.
 struct LoadedBytecode {
-  unwind::Bytes code;
+  Bytes code;
   int32_t push_return_address = 0;
   int32_t stop = 0;
   bool has_fibers = false;  // As in OCaml 5.
@@ -29,7 +29,7 @@ struct InterpreterStack {
 class StackScan {
  public:
   // `pc` is the interpreter's, where it is known.
-  StackScan(unwind::Memory& memory, const LoadedBytecode& program, InterpreterStack stack, uint64_t sp,
+  StackScan(Memory& memory, const LoadedBytecode& program, InterpreterStack stack, uint64_t sp,
             std::optional<uint64_t> pc)
       : memory_(memory), program_(program), stack_(stack), sp_(sp), pc_(pc) {}
 
@@ -37,6 +37,8 @@ class StackScan {
   // into OCaml. Returns how many there were.
   size_t read_run(std::span<uint64_t> positions, bool stops_at_callback);
 
+  // Until the first read.
+  bool has_pc() const { return pc_.has_value(); }
   // Whether the top of the stack holds the position that the interpreter saves as it calls C, and it is near `pc`.
   bool has_saved(uint64_t pc) { return saved_slot(pc).has_value(); }
 
@@ -51,7 +53,7 @@ class StackScan {
   bool awaits_arguments(uint64_t return_address) const;
   bool enter_parent();
 
-  unwind::Memory& memory_;
+  Memory& memory_;
   LoadedBytecode program_;
   InterpreterStack stack_;
   uint64_t sp_;
@@ -60,4 +62,4 @@ class StackScan {
   int fibers_entered_ = 0;
 };
 
-}  // namespace dwell::agent
+}  // namespace dwell::unwind

@@ -1,12 +1,12 @@
-#include "agent/linux/bytecode/stack_scan.h"
+#include "unwind/ocaml/stack_scan.h"
 
 #include <algorithm>
 #include <cstddef>
 #include <utility>
 
-#include "agent/linux/ocaml_runtime.h"
+#include "unwind/ocaml/runtime.h"
 
-namespace dwell::agent {
+namespace dwell::unwind {
 namespace {
 
 constexpr uint64_t kStackWord = 8;
@@ -110,4 +110,4 @@ size_t StackScan::read_run(std::span<uint64_t> positions, bool stops_at_callback
   return count;
 }
 
-}  // namespace dwell::agent
+}  // namespace dwell::unwind
