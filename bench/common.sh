@@ -52,10 +52,10 @@ spread() {
 # compare TITLE UNIT OWN PEER...: each one's values, and each peer's as a multiple of OWN's, round by round.
 compare() {
   local unit=$2 own=$3 peer
-  printf '%s\n  %-18s %s\n' "$1" "$own" "$(spread " $unit" <"$own.values")"
+  printf '%s\n  %-22s %s\n' "$1" "$own" "$(spread " $unit" <"$own.values")"
   shift 3
   for peer in "$@"; do
-    printf '  %-18s %-28s %s\n' "$peer" "$(spread " $unit" <"$peer.values")" \
+    printf '  %-22s %-28s %s\n' "$peer" "$(spread " $unit" <"$peer.values")" \
       "$(paste "$peer.values" "$own.values" | awk '{ print $1 / $2 }' | spread x)"
   done
 }

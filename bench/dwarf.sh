@@ -25,9 +25,8 @@ for ((round = 0; round < rounds; round++)); do
 done
 compare "From the program's end to a named table" ms dwell perf
 
-dwell export job.dwell --format callgrind | awk -v program="$program" '
-  /^c?ob=/ { id = $1; sub(/^c?ob=/, "", id); if (NF > 1) path[id] = $2; if (/^ob=/) inside = path[id] == program }
-  inside && /^0x/ { print $1 }' | sort -u >addresses
+perf script --no-inline -F ip,dso | awk -v program="($program)" '$2 == program { print "0x" $1 }' | sort -u >addresses
+[[ -s addresses ]]
 rm ./*.values
 for ((round = 0; round < rounds; round++)); do
   weighed dwell dwell symbolize "$program" - <addresses
