@@ -10,11 +10,12 @@ fi
 cp "$root"/tests/programs/heap/{blocks.c,shares.ml} .
 cc -O2 -g -pthread blocks.c -o c
 ocamlopt -g shares.ml -o ocaml
-workloads=("c small 120" "c mixed 30" "ocaml small 1600" "ocaml mixed 4000")
+scaled() { sized "$1" $(($1 / 30)); }
+workloads=("c small $(scaled 120)" "c mixed $(scaled 30)" "ocaml small $(scaled 1600)" "ocaml mixed $(scaled 4000)")
 ocaml5=$HOME/.cache/dwell/ocaml-5.3.0
 if [[ -d $ocaml5 ]]; then
   PATH=$ocaml5/bin:$PATH OCAMLLIB=$ocaml5/lib/ocaml ocamlopt -g shares.ml -o ocaml5
-  workloads+=("ocaml5 small 1600" "ocaml5 mixed 4000")
+  workloads+=("ocaml5 small $(scaled 1600)" "ocaml5 mixed $(scaled 4000)")
 fi
 
 echo "The target is at most 1.5x for dwell. heaptrack does not see OCaml's heap."

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the named benchmarks, or all of them. ROUNDS sets how often the tools take turns.
+# Runs the named benchmarks, or all of them. ROUNDS sets how often the tools take turns, and SMALL=1 shrinks the inputs.
 set -euo pipefail
 cd "$(dirname "$0")"
 all=$(find . -maxdepth 1 -name '*.sh' ! -name run.sh ! -name common.sh | sed 's|^\./||; s|\.sh$||' | sort | xargs)

@@ -27,6 +27,8 @@ struct Effect {
     storage[count++] = {kind, static_cast<uint8_t>(reg), static_cast<uint8_t>(base), offset};
   }
   std::span<const Move> moves() const { return std::span(storage).first(count); }
+  bool goes_on() const { return flow == kNext || flow == kCall || flow == kBranch; }
+  bool has_target() const { return flow == kJump || flow == kBranch; }
 
   Flow flow = kTrap;  // Also for bytes that are no instruction.
   uint8_t length = 1;

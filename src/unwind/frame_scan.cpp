@@ -3,43 +3,13 @@
 #include <algorithm>
 
 #include "unwind/frame_trace.h"
+#include "unwind/worklist.h"
 #include "unwind/x86_64/effects.h"
 
 namespace dwell::unwind {
 namespace {
 
 constexpr int kMostScanned = 4000;
-
-// The paths that are yet to be followed. Each address is taken up once.
-template <typename State>
-class Worklist {
- public:
-  void add(uint64_t address, const State& state) {
-    const auto seen = std::span(seen_).first(seen_count_);
-    if (count_ == waiting_.size() || seen.size() == seen_.size() || std::ranges::count(seen, address) != 0) return;
-    seen_[seen_count_++] = address;
-    waiting_[count_++] = {address, state};
-  }
-
-  bool take(uint64_t& address, State& state) {
-    if (count_ == 0) return false;
-    address = waiting_[--count_].first;
-    state = waiting_[count_].second;
-    return true;
-  }
-
- private:
-  std::array<std::pair<uint64_t, State>, 12> waiting_;
-  size_t count_ = 0;
-  std::array<uint64_t, 128> seen_;
-  size_t seen_count_ = 0;
-};
-
-bool goes_on(const Effect& effect) {
-  return effect.flow == Effect::kNext || effect.flow == Effect::kCall || effect.flow == Effect::kBranch;
-}
-
-bool has_target(const Effect& effect) { return effect.flow == Effect::kJump || effect.flow == Effect::kBranch; }
 
 class FrameScan {
  public:
@@ -55,12 +25,12 @@ class FrameScan {
     for (int count = 0; count < kMostScanned; ++count) {
       const Effect effect = effect_at(architecture_, function_.text, address);
       if (tells_row(effect, address, trace, row)) return true;
-      if (has_target(effect) && holds(effect.target)) paths.add(effect.target, trace);
-      const bool is_dead_end = !goes_on(effect) && effect.flow != Effect::kReturn;
+      if (effect.has_target() && holds(effect.target)) paths.add(effect.target, trace);
+      const bool is_dead_end = !effect.goes_on() && effect.flow != Effect::kReturn;
       if (is_dead_end && (dead_end.first == 0 || effect.flow == Effect::kIndirectJump)) dead_end = {address, trace};
       trace.apply(effect);
       address += effect.length;
-      if ((!goes_on(effect) || !holds(address)) && !paths.take(address, trace)) break;
+      if ((!effect.goes_on() || !holds(address)) && !paths.take(address, trace)) break;
     }
     Row at_end;
     return dead_end.first != 0 && likely_row(dead_end.first, at_end) && dead_end.second.row_at_start(at_end, row);
@@ -92,7 +62,7 @@ class FrameScan {
 
   bool tells_row(const Effect& effect, uint64_t address, const FrameTrace& trace, Row& row) const {
     if (effect.flow == Effect::kReturn) return trace.row_at_start(entry_row(architecture_), row);
-    if (has_target(effect) && !holds(effect.target)) {
+    if (effect.has_target() && !holds(effect.target)) {
       return follow_out(effect.target, trace).row_at_start(entry_row(architecture_), row);
     }
     if (effect.flow != Effect::kCall) return false;
@@ -129,9 +99,9 @@ class FrameScan {
     uint64_t address = function_.instructions.address;
     for (int count = 0; count < kMostScanned && address != goal; ++count) {
       const Effect effect = effect_at(architecture_, function_.instructions, address);
-      if (has_target(effect)) paths.add(effect.target, unused);
+      if (effect.has_target()) paths.add(effect.target, unused);
       address += effect.length;
-      if ((!goes_on(effect) || grows_stack(effect)) && !paths.take(address, unused)) return false;
+      if ((!effect.goes_on() || grows_stack(effect)) && !paths.take(address, unused)) return false;
     }
     return address == goal;
   }
@@ -143,7 +113,7 @@ class FrameScan {
       const Effect effect = effect_at(architecture_, function_.instructions, address);
       trace.apply(effect);
       has_grown |= grows_stack(effect);
-      if (!goes_on(effect) || effect.flow == Effect::kCall || grows_stack(effect)) trace = FrameTrace(architecture_);
+      if (!effect.goes_on() || effect.flow == Effect::kCall || grows_stack(effect)) trace = FrameTrace(architecture_);
       address += effect.length;
     }
     return !has_grown || trace.has_left(body);
