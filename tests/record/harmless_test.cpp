@@ -45,7 +45,7 @@ std::vector<Scenario> scenarios() {
   }
   for (const char* name : {"closes_descriptors", "changes_folder", "clears_environment", "sets_own_preload",
                            "exec_fails", "forks", "vforks", "spawns", "uses_shell", "daemonizes", "limits_memory",
-                           "sandboxes_itself", "exits_at_once", "crashes", "is_killed"}) {
+                           "locks_memory", "sandboxes_itself", "exits_at_once", "crashes", "is_killed"}) {
     all.push_back({"processes.c", name});
   }
   for (const char* name : {"small_stacks", "many_threads", "few_descriptors", "c11_thread", "coroutines"}) {
@@ -57,9 +57,10 @@ std::vector<Scenario> scenarios() {
 INSTANTIATE_TEST_SUITE_P(Programs, Harmless, testing::ValuesIn(scenarios()),
                          [](const auto& test) { return test.param.name; });
 
-TEST(HarmlessUnprivileged, BlockingCallsAndClosedDescriptors) {
-  for (const auto& [source, command] :
-       {std::pair("blocking.c", "./blocking many_calls"), {"processes.c", "./processes closes_descriptors"}}) {
+TEST(HarmlessUnprivileged, BlockingCallsClosedDescriptorsAndLockedMemory) {
+  for (const auto& [source, command] : {std::pair("blocking.c", "./blocking many_calls"),
+                                        {"processes.c", "./processes closes_descriptors"},
+                                        {"processes.c", "./processes locks_memory"}}) {
     const Workload box;
     box.build(source);
     expect_unharmed(box, command, box.unprivileged());

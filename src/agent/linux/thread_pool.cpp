@@ -10,6 +10,7 @@
 #include "agent/linux/kernel.h"
 #include "agent/linux/mode_hooks.h"
 #include "agent/linux/process.h"
+#include "agent/linux/reserved_memory.h"
 
 namespace dwell::agent {
 namespace {
@@ -30,13 +31,11 @@ constinit pthread_key_t exit_key = 0;
 
 Slot* map_slot(size_t frame_count) {
   constexpr size_t kGuardSize = size_t{64} * 1024;
-  const size_t size = kGuardSize + SignalStack::kSize + sizeof(Slot) + frame_count * sizeof(unwind::Frame);
-  const long address = kernel(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (address < 0) return nullptr;
-  kernel(SYS_madvise, address, size, MADV_NOHUGEPAGE);
-  kernel(SYS_mprotect, address, kGuardSize, PROT_NONE);
-  char* const signal_stack = reinterpret_cast<char*>(address) + kGuardSize;
+  char* const guard =
+      reserve_memory(kGuardSize + SignalStack::kSize + sizeof(Slot) + frame_count * sizeof(unwind::Frame));
+  if (guard == nullptr) return nullptr;
+  kernel(SYS_mprotect, guard, kGuardSize, PROT_NONE);
+  char* const signal_stack = guard + kGuardSize;
   char* const slot = signal_stack + SignalStack::kSize;
   return new (slot) Slot(signal_stack, {reinterpret_cast<unwind::Frame*>(slot + sizeof(Slot)), frame_count});
 }

@@ -1,8 +1,10 @@
 // Programs that start others, tidy up after their parents, or end abruptly. Each prints what it sees.
 #include "truth.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -109,6 +111,33 @@ static void limits_memory(void) {
   execl(program_path, program_path, "child", NULL);
 }
 
+static long status_kib(const char* format) {
+  long kib = -1;
+  char line[256];
+  FILE* status = fopen("/proc/self/status", "r");
+  while (fgets(line, sizeof line, status) != NULL && sscanf(line, format, &kib) != 1) continue;
+  fclose(status);
+  return kib;
+}
+
+static void* works_on_a_thread(void* unused) {
+  work(300);
+  return unused;
+}
+
+// The limit is the usual one, if that is allowed. A thread's sampler alone is five times as large.
+static void locks_memory(void) {
+  const struct rlimit limit = {8 << 20, 8 << 20};
+  setrlimit(RLIMIT_MEMLOCK, &limit);
+  const int result = mlockall(MCL_CURRENT | MCL_FUTURE);
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, 1 << 18);
+  pthread_t thread;
+  CHECK(pthread_create(&thread, &small, works_on_a_thread, NULL) == 0 && pthread_join(thread, NULL) == 0);
+  printf("%d %d %d\n", result, status_kib("VmLck: %ld") > 1000, status_kib("VmRSS: %ld") < 30000);
+}
+
 static void sandboxes_itself(void) {
   work(100);
   CHECK(forbid(SYS_ioctl, SECCOMP_RET_KILL_PROCESS) == 0);
@@ -157,6 +186,6 @@ static void outlives_recorder(void) {
 
 SCENARIOS(SCENARIO(child), SCENARIO(closes_descriptors), SCENARIO(changes_folder), SCENARIO(clears_environment),
           SCENARIO(sets_own_preload), SCENARIO(exec_fails), SCENARIO(forks), SCENARIO(vforks), SCENARIO(spawns),
-          SCENARIO(uses_shell), SCENARIO(daemonizes), SCENARIO(limits_memory), SCENARIO(sandboxes_itself),
-          SCENARIO(exits_at_once), SCENARIO(crashes), SCENARIO(is_killed), SCENARIO(counts_interrupts),
-          SCENARIO(outlives_recorder))
+          SCENARIO(uses_shell), SCENARIO(daemonizes), SCENARIO(limits_memory), SCENARIO(locks_memory),
+          SCENARIO(sandboxes_itself), SCENARIO(exits_at_once), SCENARIO(crashes), SCENARIO(is_killed),
+          SCENARIO(counts_interrupts), SCENARIO(outlives_recorder))

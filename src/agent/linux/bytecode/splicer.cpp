@@ -1,9 +1,7 @@
 #include "agent/linux/bytecode/splicer.h"
 
-#include <sys/mman.h>
-
 #include "agent/linux/bytecode/program.h"
-#include "agent/linux/kernel.h"
+#include "agent/linux/reserved_memory.h"
 #include "agent/ocaml_runtime.h"
 
 namespace dwell::agent {
@@ -14,11 +12,8 @@ bool BytecodeSplicer::make_splicer() {
     std::array<uint64_t, unwind::kMostFrames> scratch;
     std::array<unwind::Frame, unwind::kMostFrames> frames;
   };
-  const long address = kernel(SYS_mmap, nullptr, sizeof(Storage), PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (address < 0) return false;
-  kernel(SYS_madvise, address, sizeof(Storage), MADV_NOHUGEPAGE);
-  auto* storage = reinterpret_cast<Storage*>(address);
+  auto* storage = reinterpret_cast<Storage*>(reserve_memory(sizeof(Storage)));
+  if (storage == nullptr) return false;
   splicer_.emplace(storage->scratch, storage->frames);
   return true;
 }
