@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "record/agent_feed.h"
 #include "record/calls/plan.h"
@@ -24,7 +25,10 @@ using wire::PlanAnswer;
 class CallsExtension final : public Extension {
  public:
   explicit CallsExtension(const SessionContext& context)
-      : collector_(context.collector), libraries_(context.options.libraries), unseen_libraries_(libraries_) {
+      : collector_(context.collector),
+        shows_progress_(context.options.shows_progress),
+        libraries_(context.options.libraries),
+        unseen_libraries_(libraries_) {
     if (context.options.only.empty()) return;
     only_.emplace("--only", context.options.only);
     // A name such as Ledger.(+|) is no expression, and is taken as it is.
@@ -99,6 +103,8 @@ class CallsExtension final : public Extension {
   }
 
   PlanAnswer make_plan(ModuleId module) {
+    std::optional<Progress> progress;
+    if (shows_progress_) progress.emplace(fmt::format("preparing to count the calls in {}", name_of(module)));
     const calls::FilePlan plan =
         calls::plan_counting(collector_.profile().modules()[module], only_ ? &*only_ : nullptr, callees_.size());
     has_chosen_any_ |= !plan.functions.empty() || !plan.uncounted.empty();
@@ -144,6 +150,7 @@ class CallsExtension final : public Extension {
   }
 
   Collector& collector_;
+  bool shows_progress_;
   const std::vector<std::string>& libraries_;
   std::vector<std::string> unseen_libraries_;
   std::optional<NamePattern> only_;
