@@ -1,9 +1,11 @@
 #include "report/summary.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "analysis/counting.h"
 #include "analysis/estimated_stacks.h"
+#include "analysis/merge.h"
 #include "analysis/places.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -95,6 +97,22 @@ FunctionId hottest_own_function(const Profile& stacked, const std::vector<Functi
   return std::ranges::max_element(weights) - weights.begin();
 }
 
+// Nearly every block of a C++ or Rust program is asked for by the standard library's allocator, which tells nobody
+// anything. Nothing if no sample would move.
+std::optional<Profile> with_library_bytes_on_callers(const Profile& profile, const std::vector<FunctionKind>& kinds) {
+  if (profile.unit() != Unit::kBytes || !profile.recording.has_stacks) return std::nullopt;
+  const std::vector<StackId> own_frames = innermost_own_frames(profile, kinds);
+  std::optional<Profile> charged;
+  for (size_t index = 0; index < profile.samples.size(); ++index) {
+    const StackId stack = profile.samples[index].stack;
+    if (kinds[profile.function_of(stack)].kind != Kind::kLibrary || own_frames[stack] == kNone) continue;
+    if (profile.weight(index) == 0) continue;
+    if (!charged) charged = copy_profile(profile);
+    charged->samples[index].stack = own_frames[stack];
+  }
+  return charged;
+}
+
 }  // namespace
 
 void print_summary_view(const View& view) {
@@ -110,8 +128,9 @@ void print_summary_view(const View& view) {
   print_recording_advice(view, classes);
   if (view.whole.weight != 0) print_other_metrics(view);
 
+  const std::optional<Profile> charged = with_library_bytes_on_callers(view.profile, kinds);
   Passage waits(view);
-  Passage functions(view);
+  Passage functions({charged ? *charged : view.profile, view.options, view.cells, view.whole, view.screen});
   Passage paths(view);
   Passage runtime(view);
   Passage regions(view);
@@ -128,6 +147,11 @@ void print_summary_view(const View& view) {
         fmt::format("Running, {} in all", format_amount(busy.weight, view.profile.unit())), Style::kBold);
   }
 
+  if (charged) {
+    functions.view().screen.paragraph("Self includes library code that a function calls; --view top has it apart.",
+                                      Style::kDim);
+  }
+
   // Two headings with their blank lines, and the shell's prompt.
   const size_t taken = view.screen.lines() + waits.height() + runtime.height() + regions.height() + next.height() +
                        functions.height() + 5;
@@ -135,7 +159,7 @@ void print_summary_view(const View& view) {
   const size_t spare = room - std::min(room, taken);
   print_hot_functions(functions.view(), running, busy, std::clamp((spare + 1) / 2, kFewestFunctions, kMostFunctions));
   const size_t left = spare - std::min(spare, functions.view().screen.lines() - 1);
-  print_paths_section(paths.view(), stacked, running, std::clamp(left, kFewestPaths, kMostPaths));
+  print_paths_section(paths.view(), charged ? *charged : stacked, running, std::clamp(left, kFewestPaths, kMostPaths));
   for (const Passage* section : {&waits, &functions, &paths, &runtime, &regions, &next}) section->print(view.screen);
 }
 

@@ -29,6 +29,16 @@ Profile parser_profile() {
   return profile;
 }
 
+TEST(Summary, ChargesALibrarysAllocationsToItsCaller) {
+  Profile profile;
+  profile.metrics = {{"bytes", Unit::kBytes}};
+  profile.add_sample({add_stack(profile, "main;load@load.c:9;strdup@libc.so")}, 600);
+  profile.add_sample({add_stack(profile, "main;load@load.c:3")}, 100);
+  profile.add_sample({add_stack(profile, "main;save@save.c:5;strdup@libc.so")}, 300);
+  EXPECT_THAT(summary_of(profile), testing::AllOf(HasSubstr("700 B 70.0% load load.c:9"),
+                                                  HasSubstr("300 B 30.0% save save.c:5"), Not(HasSubstr("strdup"))));
+}
+
 TEST(Summary, ShowsFunctionsPathsAndWhatToRunNext) {
   EXPECT_EQ(printed(parser_profile(), {}, {.width = 80}), R"(./app 'my file'
 1.00 s of CPU in 1.05 s, 1,000 samples at 1,000 Hz
