@@ -97,8 +97,10 @@ RuntimeClass class_of_frame(const NameFacts& name, RuntimeClass above, bool call
   if (name.is_startup) return above == RuntimeClass::kOutside ? above : RuntimeClass::kGlue;
   if (name.listed) {
     // Compiled code calls the runtime only by prefixed names, so `mark` called from anywhere else is the user's.
+    // Those for weak tables jump to their helpers, and so leave no frame.
     const bool trusted = name.is_prefixed || !caller_is_known || is_runtime_work(above) ||
-                         name.listed == RuntimeClass::kProfilingBuild || name.listed == RuntimeClass::kIdle;
+                         name.listed == RuntimeClass::kProfilingBuild || name.listed == RuntimeClass::kIdle ||
+                         name.listed == RuntimeClass::kWeak;
     const bool only_waits = above == RuntimeClass::kIdle && name.listed == RuntimeClass::kDomainWait;
     if (trusted && !only_waits) return *name.listed;
   }

@@ -28,7 +28,7 @@ constexpr std::array<ClassNames, kRuntimeClassCount> kClassNames = {{
     {RuntimeClass::kCompare, "polymorphic compare",
      "caml_compare caml_equal caml_notequal caml_less* caml_greater* compare_val do_compare_val"},
     {RuntimeClass::kHash, "polymorphic hash", "caml_hash*"},
-    {RuntimeClass::kWeak, "weak tables", "caml_weak_* caml_ephe*"},
+    {RuntimeClass::kWeak, "weak tables", "caml_weak_* caml_ephe* ephe_get_field* ephe_set_field ephe_check_field"},
     {RuntimeClass::kExceptions, "exceptions", "caml_raise* caml_reraise_exn caml_stash_backtrace"},
     {RuntimeClass::kEffects, "effects and stacks",
      "caml_perform caml_reperform caml_resume caml_runstack caml_continuation_* caml_alloc_stack caml_free_stack "

@@ -28,6 +28,7 @@ TEST(RuntimeClass, IsThatOfTheInnermostListedFrame) {
   EXPECT_EQ(class_of(ocaml + ";caml_modify;caml_darken"), "write barrier");
   EXPECT_EQ(class_of(ocaml + ";caml_c_call;caml_lessequal;compare_val;memcmp@libc.so"), "polymorphic compare");
   EXPECT_EQ(class_of(ocaml + ";caml_hash;caml_hash_mix_string"), "polymorphic hash");
+  EXPECT_EQ(class_of(ocaml + ";caml_c_call;ephe_get_field;caml_alloc_small"), "weak tables");
   EXPECT_EQ(class_of(ocaml + ";caml_raise_exn;caml_stash_backtrace"), "exceptions");
   EXPECT_EQ(class_of(ocaml + ";caml_runstack;M.fiber;caml_perform"), "effects and stacks");
   EXPECT_EQ(class_of(ocaml + ";caml_c_call;caml_format_float;vsnprintf@libc.so"), "other primitives");
