@@ -32,7 +32,8 @@ Row guess_row(const Architecture& architecture, const Code* code, Site site) {
   Row row = frame_pointer_row(architecture);
   row.guessed = true;
   if (code == nullptr || (code->keeps_frame_pointers && !site.exact)) return row;
-  if (site.address - code->entry_point < kEntryStubSize && !site.exact) return root_row(architecture);
+  // Where it is the innermost frame, only its first instruction is sure to be no part of the function after it.
+  if (site.address - code->entry_point < (site.exact ? 1 : kEntryStubSize)) return root_row(architecture);
   (architecture.cpu == Cpu::kX86_64 ? x86_64::improve_guess : arm64::improve_guess)(code->text, site, row);
   return row;
 }

@@ -14,6 +14,7 @@ using ByteList = std::vector<uint8_t>;
 class Machine final : public unwind::CodeMap, public unwind::Memory {
  public:
   static constexpr uint64_t kText = 0x1000, kTables = 0x8000, kStack = 0x100000, kFunctionSize = 0x100;
+  static constexpr uint64_t kEntryPoint = kText + 0xf00;
 
   // Version 1, "", factors 1 and -8, column 16; CFA = rsp + 8; return address at CFA - 8.
   Machine() { add_entry({0, 0, 0, 0, 1, 0, 1, 0x78, 16, 0x0c, 7, 8, 0x90, 1}); }
@@ -37,6 +38,7 @@ class Machine final : public unwind::CodeMap, public unwind::Memory {
     registers.set(unwind::x86_64::kRsp, kStack + 8 * sp_slot);
     code_.text = {text_.data(), text_.size(), kText};
     code_.eh_frame = {tables_.data(), tables_.size(), kTables};
+    code_.entry_point = kEntryPoint;
     code_.fde_index = index_;
     return unwinder_.walk(registers);
   }
@@ -96,6 +98,11 @@ TEST_F(UnwinderTest, SaysWhyItStopped) {
   EXPECT_EQ(machine.walk(machine.add_function({0x3f}), 0).stop, StopReason::kBadUnwindInfo);
   std::ranges::fill(machine.stack, two_words);
   EXPECT_EQ(machine.walk(two_words, 0).stop, StopReason::kTooDeep);
+}
+
+TEST_F(UnwinderTest, IsAtTheRootBeforeAProgramsFirstInstruction) {
+  EXPECT_EQ(machine.walk(Machine::kEntryPoint, 0).stop, StopReason::kRoot);
+  EXPECT_NE(machine.walk(Machine::kEntryPoint + 0x30, 0).stop, StopReason::kRoot);
 }
 
 TEST_F(UnwinderTest, FollowsASwitchOfStacksButNotACircle) {
