@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "support/paths.h"
-#include "support/sandbox.h"
+#include "support/workload.h"
 
 namespace dwell::test {
 
@@ -15,6 +15,26 @@ TEST(Install, ATreeWorksWhenMoved) {
   box.check("cmake --install " + shell_quoted(build_path("")) + " --prefix first; mv first second");
   EXPECT_THAT(box.check(std::string("second/bin/dwell -q -- ") + kBusyShell + "; second/bin/dwell report --view tree"),
               HasSubstr("__libc_start_main"));
+}
+
+// It takes the last commit, so that a file which was never added is missed. Unoptimised, it builds several times
+// faster.
+TEST(Install, FromACloneThatIsThenDeleted) {
+  const Workload box;
+  if (box.run("test -e " + shell_quoted(source_path(".git"))).status != 0) GTEST_SKIP() << "needs a git checkout";
+  box.check("git clone -q --depth 1 file://" + shell_quoted(source_path("")) + R"( clone
+      cmake -G Ninja -S clone -B clone/build -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+      cmake --build clone/build --parallel 2
+      cmake --install clone/build --prefix "$PWD/installed"
+      ocamlopt -g clone/examples/ledger.ml -o ledger
+      rm -rf clone)");
+  for (const std::string& user : {std::string(), box.unprivileged()}) {
+    const std::string dwell = user + "installed/bin/dwell";
+    EXPECT_THAT(box.check(dwell + " -- ./ledger 2>&1"),
+                testing::AllOf(HasSubstr("Ledger.find_balance"), HasSubstr("polymorphic compare")));
+    EXPECT_THAT(box.check(dwell + " --mode alloc -- " + kBusyShell + " 2>&1"), HasSubstr("allocated"));
+    EXPECT_THAT(box.check(dwell + " view ledger.1.dwell -o -"), HasSubstr("<script"));
+  }
 }
 
 TEST(Install, TheDebianPackageWorksAndNamesItsLibraries) {
