@@ -60,6 +60,7 @@ bool Bytecode::read_trailer() {
     const std::string_view section = take_last(entry.read_big_endian<uint32_t>());
     if (name == "CODE") code = section;
     if (name == kGlobalsSection) globals_ = section;
+    if (name == "PRIM") primitives_ = section;
     if (name == "DBUG") debug_ = section;
   }
   std::optional<BytecodeLayout> layout = decode_bytecode(code);
@@ -102,6 +103,12 @@ std::map<uint32_t, std::string_view> Bytecode::global_names() const {
       fail("its table of modules is damaged");
     pending.insert(pending.end(), {node.field(0), node.field(3)});
   }
+  return names;
+}
+
+std::vector<std::string_view> Bytecode::primitives() const {
+  std::vector<std::string_view> names;
+  for (ByteReader reader(primitives_); !reader.at_end();) names.push_back(reader.c_string());
   return names;
 }
 

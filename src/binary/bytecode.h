@@ -37,6 +37,8 @@ class Bytecode {
   const BytecodeLayout& layout() const { return layout_; }
   // The name of the unit that fills each global slot.
   std::map<uint32_t, std::string_view> global_names() const;
+  // The names of the C functions that it calls, by number. Empty if it is inside a native program.
+  std::vector<std::string_view> primitives() const;
   // By the start of each unit that has debug events, those events, unparsed.
   std::map<uint64_t, std::string_view> debug_units() const;
 
@@ -48,6 +50,7 @@ class Bytecode {
   std::string_view magic_;
   BytecodeLayout layout_;
   std::string_view globals_;
+  std::string_view primitives_;
   std::string_view debug_;
 };
 

@@ -9,6 +9,7 @@ namespace {
 // From runtime/caml/instruct.h. Each release has only added to its end.
 enum Opcode : uint32_t {
   kPushReturnAddress = 31,
+  kReturn = 40,
   kRestart = 41,
   kGrab = 42,
   kClosure = 43,
@@ -16,6 +17,8 @@ enum Opcode : uint32_t {
   kSetGlobal = 57,
   kBranch = 84,
   kSwitch = 87,
+  kCallC1 = 93,
+  kCallCN = 98,
   kStop = 143,
 };
 
@@ -82,6 +85,10 @@ std::optional<BytecodeLayout> decode_bytecode(std::string_view code, uint64_t* r
     if (reached != nullptr) *reached = 4 * at;
     if (words[at] >= kOperandCounts.size() || at + words.length_at(at) > words.size()) return std::nullopt;
     if (words[at] == kPushReturnAddress) layout.push_return_address = 4 * at;
+    if (const uint64_t next = at + words.length_at(at);
+        words[at] >= kCallC1 && words[at] <= kCallCN && words[next] == kReturn) {
+      layout.returned_primitives[4 * (next + 2)] = words[next - 1];
+    }
     if (words[at] == kClosure) layout.starts.push_back(4 * words.function_start(words.target(at + 2, at + 2)));
     for (uint64_t i = 0; words[at] == kClosureRec && i < words[at + 1]; ++i) {
       layout.starts.push_back(4 * words.function_start(words.target(at + 3, at + 3 + i)));

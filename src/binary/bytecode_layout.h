@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,8 @@ struct BytecodeLayout {
 
   std::vector<Unit> units;
   std::vector<uint64_t> starts;  // Of functions and top-level code, in order.
+  // By the position after a RETURN, the number of the primitive whose result it returns.
+  std::map<uint64_t, uint32_t> returned_primitives;
   uint64_t size = 0;
   std::optional<uint64_t> push_return_address;  // Of one such instruction, if there is any.
 };

@@ -12,11 +12,24 @@
 namespace dwell {
 namespace {
 
+// By the end of a function, the primitive that it calls last.
+using PrimitiveCalls = std::map<uint64_t, std::string_view>;
+
+PrimitiveCalls last_primitive_calls(const Bytecode& program) {
+  const std::vector<std::string_view> names = program.primitives();
+  PrimitiveCalls calls;
+  for (const auto& [end, number] : program.layout().returned_primitives) {
+    if (number < names.size()) calls[end] = names[number];
+  }
+  return calls;
+}
+
 // Names offsets in one unit, which must come in order.
 class UnitNamer {
  public:
-  UnitNamer(const BytecodeLayout::Unit& unit, std::string_view name, UnitEvents debug, NamedCode& code)
-      : unit_(unit), module_(ocaml_module_name(name)), debug_(std::move(debug)), code_(code) {}
+  UnitNamer(const BytecodeLayout::Unit& unit, std::string_view name, UnitEvents debug, const PrimitiveCalls& primitives,
+            NamedCode& code)
+      : unit_(unit), module_(ocaml_module_name(name)), debug_(std::move(debug)), primitives_(primitives), code_(code) {}
 
   NamedFrame frame(AddressRange function, uint64_t offset) {
     const auto first = std::ranges::lower_bound(debug_.events, function.start, {}, &BytecodeEvent::position);
@@ -46,6 +59,9 @@ class UnitNamer {
     }
     if (function.start == unit_.start || function.start == unit_.top_level) {
       definition.name = fmt::format("{}.{}", module_, kOCamlTopLevel);
+    } else if (events.empty() && !debug_.events.empty() && primitives_.contains(function.end)) {
+      // The compiler has made it, for an external that the module exports as a plain value.
+      definition.name = fmt::format("{}.({})", module_, primitives_.at(function.end));
     } else if (events.empty()) {
       definition.name = fmt::format("{}+{:#x}", module_, function.start - unit_.start);
     } else if (events[0].scope.empty() || events[0].scope.starts_with('<')) {
@@ -68,6 +84,7 @@ class UnitNamer {
   const BytecodeLayout::Unit& unit_;
   std::string module_;
   UnitEvents debug_;
+  const PrimitiveCalls& primitives_;
   NamedCode& code_;
   AddressRange function_;
   uint32_t definition_ = 0;
@@ -81,6 +98,7 @@ void name_bytecode(const Bytecode& program, const std::string& path, std::span<c
   const BytecodeLayout& layout = program.layout();
   std::map<uint32_t, std::string_view> names = program.global_names();
   const std::map<uint64_t, std::string_view> debug_units = program.debug_units();
+  const PrimitiveCalls primitives = last_primitive_calls(program);
   bool lacks_events = false;
   size_t next = 0;
   for (size_t index = 0; index < layout.units.size(); ++index) {
@@ -94,7 +112,7 @@ void name_bytecode(const Bytecode& program, const std::string& path, std::span<c
     lacks_events =
         lacks_events || debug_units.empty() ||
         (unit.start != unit.top_level && (debug.events.empty() || debug.events.back().position < unit.start));
-    UnitNamer namer(unit, names[unit.global], std::move(debug), code);
+    UnitNamer namer(unit, names[unit.global], std::move(debug), primitives, code);
     for (; next < offsets.size() && offsets[next] < end; ++next) {
       const auto following = std::ranges::upper_bound(layout.starts, offsets[next]);
       const AddressRange function = {*std::prev(following),

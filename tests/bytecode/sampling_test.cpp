@@ -46,6 +46,15 @@ TEST_P(BytecodeFormTest, IsFoundInEveryFormOfProgram) {
   }
 }
 
+TEST_P(BytecodeFormTest, SaysWhatItCannotShow) {
+  const Folded stacks = profile(setup + "dwell -q --rate 5000 -- ocamlrun $(which ocaml) shares.ml 0.3");
+  EXPECT_GT(share_of(stacks, GetParam() == "5.3" ? "caml_bytecode_interpreter" : "caml_interprete"), 20);
+#if defined(__x86_64__)
+  EXPECT_THAT(check(setup + "ocamlc -g shares.ml -o program; dwell --mode calls -- ocamlrun program 0.05 2>&1"),
+              testing::HasSubstr("bytecode functions are not counted"));
+#endif
+}
+
 INSTANTIATE_TEST_SUITE_P(Versions, BytecodeFormTest, testing::Values("4.13", "5.3"));
 
 class BytecodeFiberTest : public BytecodeTest {};

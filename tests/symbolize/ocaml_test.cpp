@@ -138,7 +138,7 @@ TEST_P(OCamlVersion, NamesBytecodeFromItsDebugEvents) {
                              "Ledger.Sub.last", "Ledger.descend", "Ledger.closure_part", "Ledger.closure_part.(fun):13",
                              "Ledger.closure_part.(fun):14", "Ledger.pair", "Ledger.entry"));
     EXPECT_THAT(naming.places, IsSupersetOf({"Ledger.descend ledger.ml:11", "Ledger.closure_part ledger.ml:14"}));
-    EXPECT_THAT(naming.names, Contains("Stdlib.List.iter"));
+    EXPECT_THAT(naming.names, IsSupersetOf({"Stdlib.List.iter", "Stdlib.(caml_ml_flush)"}));
   }
 }
 

@@ -88,8 +88,9 @@ Stack BytecodeSplicer::splice(const InterpreterWalk& walk, const std::optional<L
       const std::optional<StackScan> begun = begin_scan(walk, depth, *program);
       if (!begun) return keep(count + 1, false, StopReason::kMissingRegister);
       scan.emplace(*begun);
-      // Before 4.10 a call to C saves no position, so the interpreter's frame stands for the innermost function.
-      if (!scan->has_pc() && walk.runtime.caml_extern_sp) ++count;
+      // The interpreter's frame stands for a function that is not known: one that was loaded later, as by the
+      // toplevel, or one that has called C before 4.10, which saves no position.
+      if (!scan->has_pc() && (place == 0 || walk.runtime.caml_extern_sp)) ++count;
     }
     // The interpreter's own frame stays if it has no others to show.
     count = std::max(place + 1, count + scan->read_run(leaf_first_.subspan(count), --runs_left != 0));

@@ -63,6 +63,9 @@ class CallsExtension final : public Extension {
     for (const std::string& name : unseen_libraries_) {
       collector_.add_note(fmt::format("--library {} matches no library that the program loaded.", name));
     }
+    if (std::ranges::count(collector_.profile().modules(), AddressKind::kBytecode, &Module::address_kind) != 0) {
+      collector_.add_note("Calls between bytecode functions are not counted: build the program with ocamlopt.");
+    }
     if (only_ && !has_chosen_any_) {
       collector_.add_note("--only matches no function. For one in a library, also give --library.");
     }
