@@ -22,6 +22,15 @@ TEST(Arm64Rows, TheLazyEntryPushesTwoWords) {
   }
 }
 
+TEST(Arm64Rows, TheLazyBinderBeginsBelowThoseWords) {
+  // bti c; stp x8, x9, [sp, #-208]!
+  const std::array<uint32_t, 2> code = {0xd503245f, 0xa9b327e8};
+  unwind::Row row;
+  ASSERT_TRUE(unwind::arm64::stub_row({reinterpret_cast<const uint8_t*>(code.data()), sizeof code, 0x1000},
+                                      {0x1000, true}, row));
+  EXPECT_EQ(row.cfa.offset, 16);
+}
+
 TEST(Arm64Rows, TheLazyBinderReadsNothingBelowTheStack) {
   const auto mended = [](int32_t cfa_offset) {
     unwind::Row row = {.cfa = {.base = unwind::arm64::kSp, .offset = cfa_offset}};

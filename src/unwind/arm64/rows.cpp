@@ -44,11 +44,16 @@ bool signal_return_row(const Bytes& text, Site site, Row& row) {
 }
 
 // The PLT's way to the lazy binder, after a `bti` if it has one: stp x16, x30, [sp, #-16]!; adrp; ldr; add; br x17.
+// The binder's table says nothing of those two words until it has passed its own `bti`, before stp x8, x9, [sp,
+// #-208]!.
 bool lazy_entry_row(const Bytes& text, Site site, Row& row) {
+  constexpr uint32_t kBti = 0xd503245f, kNop = 0xd503201f, kSaveArguments = 0xa9b327e8;
   if (!site.exact) return false;
   const int place = place_in(text, site.pc(), {kAnyWord, 0xa9bf7bf0, kAnyWord, kAnyWord, kAnyWord, 0xd61f0220});
-  if (place < 0) return false;
-  row = {.cfa = {.base = kSp, .offset = place < 2 ? 0 : 16}};
+  const bool enters_binder =
+      place_in(text, site.pc(), {kBti, kSaveArguments}) == 0 || place_in(text, site.pc(), {kNop, kSaveArguments}) == 0;
+  if (place < 0 && !enters_binder) return false;
+  row = {.cfa = {.base = kSp, .offset = place >= 2 || enters_binder ? 16 : 0}};
   return true;
 }
 
