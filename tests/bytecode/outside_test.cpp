@@ -42,7 +42,7 @@ TEST_P(BlockedBytecode, ShowsEachThreadsOwnStack) {
       profile_with("-g -I +unix -I +threads unix.cma threads.cma blocked.ml",
                    fmt::format("CAML_LD_LIBRARY_PATH=$(ocamlc -where)/stublibs ocamlrun program & target=$!\n"
                                "trap 'kill $target' EXIT\n{}"
-                               "while cut -d' ' -f3 /proc/$target/task/*/stat | grep -q R; do sleep 0.01; done\n"
+                               "while cut -d' ' -f3 /proc/$target/task/*/stat | grep -q '[RD]'; do sleep 0.01; done\n"
                                "dwell record -q --mode wall --duration 0.2 --pid $target",
                                kAwaitReady));
   const auto name = [](const std::string& function, int line) {
@@ -51,8 +51,9 @@ TEST_P(BlockedBytecode, ShowsEachThreadsOwnStack) {
   const std::string descend = name("descend", 8) + ";";
   std::string deep;
   for (int level = 0; level <= 3000; ++level) deep += descend;
-  for (const std::string& frames : {"Blocked.entry;" + descend + descend + name("reads", 5), deep + name("locks", 6),
-                                    name("announces", 11) + ";" + name("sleeps", 7)}) {
+  const std::vector<std::string> waits = {"Blocked.entry;" + descend + descend + name("reads", 5),
+                                          deep + name("locks", 6), name("announces", 11) + ";" + name("sleeps", 7)};
+  for (const std::string& frames : waits) {
     // The fourth thread is the one that ticks.
     EXPECT_NEAR(share_of(stacks, frames), 25, 10) << check("dwell report --view tree");
   }

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "support/folded.h"
@@ -47,8 +48,8 @@ let[@inline never] run keys = while Sys.time () < 0.3 do ignore (Cash.fill keys)
 let () = run (List.init 5000 Fun.id))");
   box.check("dune build --root .");
   for (const std::string program : {"main.exe", "main.bc"}) {
-    const std::string text = box.check("dwell -q --rate 5000 -- dune exec --root . bin/" + program +
-                                       "; dwell export --format folded --process " + program);
+    const std::string text = box.check(fmt::format(
+        "dwell -q --rate 5000 -- dune exec --root . bin/{0}; dwell export --format folded --process {0}", program));
     const Folded stacks = parse_folded(text);
     EXPECT_GT(total_of(stacks), 100e6) << program;
     EXPECT_GT(share_of(stacks,
