@@ -28,6 +28,8 @@ bool inflate_into(std::string_view packed, uint8_t* room, size_t& size) {
 
 SharedBytes unpacked(bool is_zstd, std::string_view packed, size_t size) {
   if (size > kLargestSection) fail("a section unpacks to {} bytes, over the limit of 16 GiB", size);
+  // At best, deflate gives 258 bytes for two bits, and zstd 128 KiB for four bytes.
+  if (size > packed.size() * (is_zstd ? 32768 : 1032)) fail("a compressed section is damaged");
   const std::shared_ptr<uint8_t[]> room = room_for(size);
   const bool is_whole = is_zstd ? !llvm::errorToBool(llvm::compression::zstd::decompress(
                                       llvm::arrayRefFromStringRef(packed), room.get(), size))

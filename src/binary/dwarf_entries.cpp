@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "binary/dwarf_line_forms.h"
 #include "binary/mangling.h"
 
 namespace dwell {
@@ -56,7 +57,7 @@ void parse_line_program(llvm::DWARFUnit& unit, Parse parse) {
   std::optional<uint64_t> offset = dw::toSectionOffset(unit.getUnitDIE().find(dw::DW_AT_stmt_list));
   if (!offset) return;
   llvm::DWARFDataExtractor data(unit.getContext().getDWARFObj(), unit.getLineSection(), true, 8);
-  llvm::consumeError(parse(data, &*offset));
+  if (has_known_forms(data, *offset)) llvm::consumeError(parse(data, &*offset));
 }
 
 }  // namespace

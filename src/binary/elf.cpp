@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/byte_reader.h"
 #include "base/text.h"
 #include "binary/llvm_errors.h"
 #include "binary/plt.h"
+#include "binary/string_table.h"
 
 namespace dwell {
 namespace {
@@ -15,12 +17,6 @@ namespace {
 namespace elf = llvm::ELF;
 using ElfFile = llvm::object::ELF64LEFile;
 using ElfTypes = llvm::object::ELF64LE;
-
-// Empty if the offset is outside the table.
-std::string_view string_at(std::string_view table, uint64_t offset) {
-  table.remove_prefix(std::min<uint64_t>(offset, table.size()));
-  return table.substr(0, table.find('\0'));
-}
 
 ElfFile parse_elf_header(std::string_view bytes) {
   ElfFile file = or_fail(ElfFile::create(bytes));
@@ -85,8 +81,8 @@ class ElfBinary final : public Binary {
 
   std::vector<std::string_view> needed_libraries() const override {
     std::vector<std::string_view> libraries;
-    for (const ElfTypes::Dyn& entry : or_empty(file_.dynamicEntries())) {
-      if (entry.getTag() == elf::DT_NEEDED) libraries.push_back(string_at(section_bytes("dynstr"), entry.getVal()));
+    for (const uint64_t name : dynamic_values(elf::DT_NEEDED)) {
+      libraries.push_back(string_at(section_bytes("dynstr"), name));
     }
     return libraries;
   }
@@ -117,14 +113,17 @@ class ElfBinary final : public Binary {
       section.is_code = (header.sh_flags & elf::SHF_EXECINSTR) != 0;
       section.is_compressed = (header.sh_flags & elf::SHF_COMPRESSED) != 0;
       sections_.push_back(section);
-      if (header.sh_type == elf::SHT_NOTE) read_build_id(header, header.sh_addralign);
+      if (header.sh_type == elf::SHT_NOTE && section.bytes.size() == header.sh_size)
+        read_build_id(header, header.sh_addralign);
     }
   }
 
   void read_segments() {
     for (const ElfTypes::Phdr& header : or_fail(file_.program_headers())) {
       const std::string_view bytes = file_part(header.p_offset, header.p_filesz);
-      if (header.p_type == elf::PT_NOTE && build_id_.empty()) read_build_id(header, header.p_align);
+      if (header.p_type == elf::PT_DYNAMIC) dynamic_table_ = bytes;
+      if (header.p_type == elf::PT_NOTE && bytes.size() == header.p_filesz && build_id_.empty())
+        read_build_id(header, header.p_align);
       if (header.p_type == elf::PT_GNU_EH_FRAME && headers_.empty()) {
         sections_.push_back({"eh_frame_hdr", {header.p_vaddr, header.p_vaddr + header.p_memsz}, bytes});
       }
@@ -138,6 +137,7 @@ class ElfBinary final : public Binary {
     }
   }
 
+  // The notes must lie inside the file: LLVM's own check of that can overflow.
   template <typename Header>
   void read_build_id(const Header& header, uint64_t alignment) {
     llvm::Error error = llvm::Error::success();
@@ -153,10 +153,18 @@ class ElfBinary final : public Binary {
     if (file_.getHeader().e_type == elf::ET_REL) return BinaryKind::kObject;
     if (file_.getHeader().e_type == elf::ET_EXEC) return BinaryKind::kExecutable;
     if (file_.getHeader().e_type != elf::ET_DYN) return BinaryKind::kOther;
-    for (const ElfTypes::Dyn& entry : or_empty(file_.dynamicEntries())) {
-      if (entry.getTag() == elf::DT_DEBUG) return BinaryKind::kExecutable;
+    return dynamic_values(elf::DT_DEBUG).empty() ? BinaryKind::kLibrary : BinaryKind::kExecutable;
+  }
+
+  // LLVM's reader of this table does not check that it lies inside the file.
+  std::vector<uint64_t> dynamic_values(int64_t tag) const {
+    std::vector<uint64_t> values;
+    for (ByteReader table(dynamic_table_); table.remaining() >= sizeof(elf::Elf64_Dyn);) {
+      const auto entry = table.read<elf::Elf64_Dyn>();
+      if (entry.d_tag == elf::DT_NULL) break;
+      if (entry.d_tag == tag) values.push_back(entry.d_un.d_val);
     }
-    return BinaryKind::kLibrary;
+    return values;
   }
 
   void read_symbols(const ElfTypes::Shdr& table, std::vector<Symbol>& symbols) const {
@@ -200,6 +208,7 @@ class ElfBinary final : public Binary {
 
   ElfFile file_;
   ElfTypes::ShdrRange headers_;
+  std::string_view dynamic_table_;
   mutable std::once_flag pointers_read_;
   mutable std::vector<std::pair<uint64_t, uint64_t>> relative_pointers_;
 };

@@ -16,9 +16,12 @@ void guarded(const std::function<void()>& work) {
   std::call_once(once, [] {
     llvm::CrashRecoveryContext::Enable();
     // The default handlers would print before they abort.
-    const auto abort_quietly = [](void*, const char*, bool) { std::abort(); };
-    llvm::install_fatal_error_handler(abort_quietly);
-    llvm::install_bad_alloc_error_handler(abort_quietly);
+    const auto give_up = [](void*, const char*, bool) {
+      if (auto* guard = llvm::CrashRecoveryContext::GetCurrent()) guard->HandleExit(1);
+      std::abort();
+    };
+    llvm::install_fatal_error_handler(give_up);
+    llvm::install_bad_alloc_error_handler(give_up);
   });
 
   std::exception_ptr thrown;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "binary/llvm_errors.h"
+#include "binary/string_table.h"
 
 namespace dwell {
 namespace {
@@ -104,7 +105,7 @@ class MachOBinary final : public Binary {
     std::vector<DebugObject> objects;
     for (const llvm::object::SymbolRef& reference : file_->symbols()) {
       const macho::nlist_64 entry = file_->getSymbol64TableEntry(reference.getRawDataRefImpl());
-      if (entry.n_type == macho::N_OSO) objects.push_back({or_empty(reference.getName()), entry.n_value});
+      if (entry.n_type == macho::N_OSO) objects.push_back({raw_name_of(reference), entry.n_value});
       if (entry.n_type != macho::N_FUN || objects.empty()) continue;
       // A function is two entries: its name and address, then no name and its size.
       std::vector<Symbol>& functions = objects.back().functions;
@@ -118,8 +119,14 @@ class MachOBinary final : public Binary {
   }
 
  private:
-  static std::string_view name_of(const llvm::object::SymbolRef& symbol) {
-    std::string_view name = or_empty(symbol.getName());
+  // LLVM would read a name that has no end past the end of the file.
+  std::string_view raw_name_of(const llvm::object::SymbolRef& symbol) const {
+    const uint32_t offset = file_->getSymbol64TableEntry(symbol.getRawDataRefImpl()).n_strx;
+    return offset == 0 ? "" : string_at(file_->getStringTableData(), offset);
+  }
+
+  std::string_view name_of(const llvm::object::SymbolRef& symbol) const {
+    std::string_view name = raw_name_of(symbol);
     if (name.starts_with('_')) name.remove_prefix(1);
     return name;
   }

@@ -6,13 +6,13 @@
 #include <llvm/Demangle/ItaniumDemangle.h>
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/ConvertUTF.h>
-#include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <tuple>
 #include <type_traits>
+#include "binary/rust_measure.h"
 
 namespace dwell {
 namespace {
@@ -94,7 +94,7 @@ class NameBuilder {
   Node* lambda(std::string_view number) {
     if (number.empty()) return place<itanium::NameType>("{lambda}");
     const std::string name = fmt::format("{{lambda#{}}}", std::strtoul(std::string(number).c_str(), nullptr, 10) + 2);
-    return place<itanium::NameType>(std::string_view(llvm::StringSaver(memory_).save(name)));
+    return place<itanium::NameType>(std::string_view(llvm::StringRef(name).copy(memory_)));
   }
 
   llvm::BumpPtrAllocator memory_;
@@ -181,6 +181,7 @@ std::optional<CppName> demangle_itanium(std::string_view symbol) {
 }
 
 std::optional<std::string> demangle_rust_v0(std::string_view symbol) {
+  if (!is_printable_rust_v0(symbol)) return std::nullopt;
   const MallocText name(llvm::rustDemangle(symbol), &std::free);
   if (!name) return std::nullopt;
   return name.get();

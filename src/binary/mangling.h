@@ -15,7 +15,7 @@ struct CppName {
 // Nothing for a malformed symbol, or one that nests over 256 deep or would expand to over a million parts.
 std::optional<CppName> demangle_itanium(std::string_view symbol);
 
-// Rust's "v0" scheme, whose symbols start with _R.
+// Rust's "v0" scheme, whose symbols start with _R. It has like limits.
 std::optional<std::string> demangle_rust_v0(std::string_view symbol);
 
 // Empty for a number that is no character.
