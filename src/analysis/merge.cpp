@@ -8,6 +8,7 @@
 #include "analysis/estimated_stacks.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "profile/validate.h"
 
 namespace dwell {
 namespace {
@@ -156,7 +157,10 @@ void ProfileMerger::add(const Profile& given, const std::string& origin) {
   }
   const std::vector<size_t> columns = metric_columns(given, origin);
   std::optional<WithStacks> with_stacks;
-  if (!is_first && given.recording.has_stacks) estimate_stacks(merged_);
+  if (!is_first && given.recording.has_stacks && !merged_.recording.has_stacks) {
+    validate(merged_);
+    estimate_stacks(merged_);
+  }
   if (!is_first && merged_.recording.has_stacks) with_stacks.emplace(given);
   const Profile& profile = with_stacks ? with_stacks->get() : given;
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/expansion.h"
 #include "formats/frames.h"
 #include "formats/readers.h"
 #include "formats/sample_table.h"
@@ -23,17 +24,20 @@ class CompressedNames {
   };
 
   Name read(std::string_view value) {
+    expansion_.count_read(value.size());
     std::string_view rest = value;
     const std::optional<uint64_t> number = consume(rest, "(") ? parse_count(take_until(rest, ")")) : std::nullopt;
     if (!number) return {std::nullopt, std::string(value)};
     if (!rest.empty()) return {number, names_[*number] = trim_start(rest)};
     const auto found = names_.find(*number);
     if (found == names_.end()) fail("the name {} has not been defined", excerpt(value));
+    expansion_.count_copied(found->second.size());
     return {number, found->second};
   }
 
  private:
   std::unordered_map<uint64_t, std::string> names_;
+  Expansion expansion_;
 };
 
 // "Ir", or with a unit as Xdebug writes it: "Time_(10ns)".

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 
 #include "base/error.h"
@@ -40,6 +41,8 @@ Converter::Converter(const std::vector<std::string>& command)
   output_ = Descriptor(ends[0]);
   const Descriptor write_end(ends[1]);
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  // Distributions set this for everyone, and perf would then download debug files.
+  unsetenv("DEBUGINFOD_URLS");
   child_ = spawn(command, {.output = write_end.get(), .error = fileno(messages_.get())});
 }
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "formats/expansion.h"
 #include "formats/frames.h"
 #include "formats/json.h"
 #include "formats/sample_table.h"
@@ -45,7 +46,7 @@ int64_t firefox_id(Json id) {
 
 class FirefoxReader {
  public:
-  explicit FirefoxReader(Json root) : root_(root), meta_(root["meta"]) {}
+  FirefoxReader(Json root, size_t size) : root_(root), meta_(root["meta"]), expansion_(size) {}
 
   Profile read() && {
     const int64_t version = meta_["preprocessedProfileVersion"].integer();
@@ -79,7 +80,12 @@ class FirefoxReader {
   }
 
   ModuleId library_at(Json index) const { return is_no_index(index) ? kNone : index.index_into(libraries_); }
-  std::string_view string_at(Json index) const { return is_no_index(index) ? "" : index.index_into(strings_).text(); }
+
+  std::string_view string_at(Json index) {
+    const std::string_view text = is_no_index(index) ? "" : index.index_into(strings_).text();
+    expansion_.count_copied(text.size());
+    return text;
+  }
 
   std::vector<Function> read_functions(Json tables) {
     const Json table = tables["funcTable"];
@@ -106,6 +112,7 @@ class FirefoxReader {
     for (size_t row = 0; row < std::max(function_indices.size(), names.size()); ++row) {
       Function function = names.size() != 0 ? Function{std::string(string_at(names[row]))}
                                             : function_indices[row].index_into(functions);
+      expansion_.count_copied(function.name.size());
       if (libraries.size() != 0) function.module = library_at(libraries[row]);
       const uint64_t address = is_no_index(addresses[row]) ? 0 : addresses[row].integer();
       // samply leaves the naming to the viewer.
@@ -186,6 +193,7 @@ class FirefoxReader {
 
   Json root_;
   Json meta_;
+  Expansion expansion_;
   Profile profile_;
   ThreadTable threads_{profile_};
   std::vector<ModuleId> libraries_;
@@ -196,6 +204,6 @@ class FirefoxReader {
 
 }  // namespace
 
-Profile read_firefox(Json root) { return FirefoxReader(root).read(); }
+Profile read_firefox(Json root, size_t size) { return FirefoxReader(root, size).read(); }
 
 }  // namespace dwell

@@ -26,6 +26,7 @@ Input::Input(Descriptor file) : file_(gzdopen(fcntl(file.get(), F_DUPFD_CLOEXEC,
   if (!file_) fail_errno("cannot read it");
   if (struct stat status = {}; fstat(file.get(), &status) == 0) file_size_ = status.st_size;
   gzbuffer(file_.get(), kReadSize / 2);
+  if (struct stat status = {}; fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode)) file_size_ = status.st_size;
 }
 
 bool Input::fill() {
@@ -68,12 +69,25 @@ std::string_view Input::take(size_t count) {
   return bytes;
 }
 
+// Of a regular file that has been read some way: whether it holds over `limit`, found without keeping it.
+bool Input::is_known_to_exceed(uint64_t limit) {
+  gzFile file = file_.get();
+  if (gzdirect(file) != 0) return file_size_ > limit;
+  if (static_cast<double>(file_size_) / gzoffset(file) * total_size_ <= limit) return false;
+  const z_off_t here = gztell(file);
+  const bool exceeds = gzseek(file, limit, SEEK_SET) >= 0 && gzgetc(file) >= 0;
+  if (!exceeds && gzseek(file, here, SEEK_SET) < 0) fail("its gzip data is damaged");
+  return exceeds;
+}
+
 std::string_view Input::rest() {
-  const std::string_view bytes = take(kMaxInMemorySize + 1);
-  if (bytes.size() > kMaxInMemorySize) {
+  constexpr size_t kLargeFile = 32 * kMebibyte;
+  const bool may_be_too_large = file_size_ != 0 && peek(kLargeFile).size() == kLargeFile;
+  if ((may_be_too_large && is_known_to_exceed(kMaxInMemorySize)) ||
+      peek(kMaxInMemorySize + 1).size() > kMaxInMemorySize) {
     fail("it holds over {} GiB, which is the limit for its format", kMaxInMemorySize / kGibibyte);
   }
-  return bytes;
+  return take(unread().size());
 }
 
 void Input::skip(size_t count) { lines_read_ += std::ranges::count(take(count), '\n'); }

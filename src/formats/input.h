@@ -46,6 +46,7 @@ class Input {
 
   std::string_view unread() const { return {buffer_.get() + begin_, end_ - begin_}; }
   bool fill();
+  bool is_known_to_exceed(uint64_t limit);
   std::string_view take_raw_line();
 
   std::unique_ptr<gzFile_s, Release> file_;

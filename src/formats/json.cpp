@@ -71,10 +71,11 @@ bool is_json(std::string_view head) {
 }
 
 Profile read_json(Input& input, const ReadOptions& /*options*/) {
-  const JsonDocument document(input.rest());
+  const std::string_view text = input.rest();
+  const JsonDocument document(text);
   const Json root = document.root();
   if (!root["profiles"].is_null() && !root["shared"].is_null()) return read_speedscope(root);
-  if (!root["threads"].is_null() && !root["meta"].is_null()) return read_firefox(root);
+  if (!root["threads"].is_null() && !root["meta"].is_null()) return read_firefox(root, text.size());
   fail("it is JSON, but not a profile from speedscope, the Firefox Profiler or landmarks");
 }
 

@@ -60,6 +60,6 @@ class JsonDocument {
 };
 
 Profile read_speedscope(Json root);
-Profile read_firefox(Json root);
+Profile read_firefox(Json root, size_t size);
 
 }  // namespace dwell

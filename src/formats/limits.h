@@ -19,5 +19,6 @@ inline constexpr size_t kMaxStackDepth = 4'000'000;
 inline constexpr size_t kMaxInlineDepth = 10'000;
 inline constexpr size_t kMaxNesting = 64;  // Of JSON and XML.
 inline constexpr size_t kMaxMetrics = 64;
+inline constexpr size_t kMaxExpansion = 256;
 
 }  // namespace dwell

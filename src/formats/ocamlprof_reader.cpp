@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "binary/marshal.h"
+#include "formats/expansion.h"
 #include "formats/frames.h"
 #include "formats/readers.h"
 
@@ -18,15 +19,17 @@ Profile read_ocamlprof(Input& input, const ReadOptions& /*options*/) {
   profile.metrics = {{"executions", Unit::kCount}};
   // Modules may share one array, so a small file could hold any number of counters.
   size_t counters_left = reader.position();
+  Expansion expansion(reader.position());
   for (const MarshalValue entry : dump.root().list()) {
     std::string module(entry.field(0).string());
     // It is the name of the source file.
-    module[0] = std::toupper(static_cast<unsigned char>(module[0]));
+    if (!module.empty()) module[0] = std::toupper(static_cast<unsigned char>(module[0]));
     const StackId parent =
         profile.add_frame(kNone, add_function_location(profile, {.name = module, .language = Language::kOCaml}));
     const MarshalValue counters = entry.field(1).field(1);
     if (counters.size() > counters_left) fail("its modules share their counters");
     counters_left -= counters.size();
+    expansion.count_copied(module.size() * (1 + counters.size()));
     for (size_t index = 0; index < counters.size(); ++index) {
       const Function counter = {.name = fmt::format("{}.(counter {})", module, index + 1),
                                 .language = Language::kOCaml};

@@ -80,6 +80,8 @@ Profile read_profile(const std::string& path, const ReadOptions& options) {
     fail("{}: {}", name, error.what());
   } catch (const protozero::exception&) {
     fail("{}: its protocol buffer is damaged or cut short", name);
+  } catch (const std::bad_alloc&) {
+    fail("{}: there is not enough memory to read it", name);
   }
 }
 

@@ -5,6 +5,9 @@
 namespace dwell {
 namespace {
 
+// Two totals may be added, and one may be rounded up in a double.
+constexpr int64_t kLargestTotal = INT64_MAX / 2;
+
 void check_id(uint64_t id, size_t limit, const char* what) {
   if (id >= limit) fail("the profile refers to {} {}, which it does not hold", what, id);
 }
@@ -28,9 +31,10 @@ void validate_code(const Profile& profile) {
 void add_weights(const Profile& profile, std::span<const int64_t> weights, std::vector<int64_t>& sums) {
   for (size_t metric = 0; metric < weights.size(); ++metric) {
     if (weights[metric] < 0) fail("the profile has a negative weight in {}", profile.metrics[metric].name);
-    if (__builtin_add_overflow(sums[metric], weights[metric], &sums[metric])) {
-      fail("the total of {} is over the limit of 2^63", profile.metrics[metric].name);
+    if (weights[metric] > kLargestTotal - sums[metric]) {
+      fail("the total of {} is over the limit of 2^62", profile.metrics[metric].name);
     }
+    sums[metric] += weights[metric];
   }
 }
 
@@ -48,7 +52,10 @@ void validate_costs(const Profile& profile) {
     add_weights(profile, profile.weights(index), sums);
   }
   sums.assign(sums.size(), 0);
+  uint64_t calls = 0;
   for (const CallEdge& edge : profile.edges) {
+    if (edge.calls > kLargestTotal - calls) fail("the total of its calls is over the limit of 2^62");
+    calls += edge.calls;
     check_id(edge.caller, profile.locations().size(), "location");
     check_id(edge.callee, profile.functions().size(), "function");
     if (!edge.inclusive.empty() && edge.inclusive.size() != profile.metrics.size()) {

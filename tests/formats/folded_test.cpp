@@ -38,7 +38,7 @@ TEST(Folded, NamesTheLineThatItCannotRead) {
             "input, line 3: a folded stack must end in a weight from 0 to 2^63, and this ends in \"1,5\"");
   EXPECT_THAT(refusal_of("a;b 1\na;c -4\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal_of("a;b 1 2\na;c 3 4\n"), HasSubstr("two numbers"));
-  EXPECT_THAT(refusal_of("a;b 9223372036854775807\na;c 1\n"), HasSubstr("2^63"));
+  EXPECT_THAT(refusal_of("a;b 9223372036854775807\na;c 1\n"), HasSubstr("2^62"));
   EXPECT_THAT(refusal_of("a;b 1\ra;c 2\r"), HasSubstr("carriage return"));
 }
 

@@ -2,7 +2,9 @@
 
 #include <random>
 
+#include "base/descriptor.h"
 #include "formats/helpers.h"
+#include "support/paths.h"
 
 namespace dwell::test {
 namespace {
@@ -13,116 +15,39 @@ using testing::HasSubstr;
 
 struct TextFile {
   std::string name;
-  std::string text;
   Folded stacks;
+  std::string text = read_file(source_path("tests/formats/fixtures/text/" + name));
 };
 
 void PrintTo(const TextFile& file, std::ostream* out) { *out << file.name; }
 
 const TextFile kPerfFile = {
-    "perf",
-    "# captured on: today\n"
-    "Web Content 7/8 [001] 10.500000:  1,500 cycles:ppp:\n"
-    "\t  ffffffff81000010 [unknown] ([kernel.kallsyms])\n"
-    "\t  114a helper+0x11 (inlined)\n"
-    "\t  114a (anonymous namespace)::run(int)+0x11 (/opt/My App (2)/größe)\n"
-    "\t  2000 camlLedger__entry+0x9 (/opt/My App (2)/größe)\n\n"
-    "cc1 9/9 [000] 10.750000:     20 cycles:ppp:\n"
-    "\t  40 [unknown] (/lib/libz.so.1 (deleted))\n",
-    {{"Ledger.entry;(anonymous namespace)::run(int);helper;[kernel]", 1500}, {"[libz.so.1 (deleted)]", 20}}};
+    "perf", {{"Ledger.entry;(anonymous namespace)::run(int);helper;[kernel]", 1500}, {"[libz.so.1 (deleted)]", 20}}};
 
 const TextFile kSampleFile = {"sample",
-                              "Sampling process 42 for 3 seconds with 10 milliseconds of run time between samples\n"
-                              "Analysis of sampling My App (pid 42) every 10 milliseconds\n"
-                              "Path:            /Users/*/My App\nLoad Address:    0x104000000\n----\n\nCall graph:\n"
-                              "    1200 Thread_7: größe\n"
-                              "    + 1200 main  (in My App) + 41  [0x104000549]  main.c:12\n"
-                              "    +   1000 f(int) (in a) const  (in My App) + 4,8,...  [0x104000604,0x104000608,...]\n"
-                              "    +   ! 3 DYLD-STUB$$malloc  (in My App) + 0  [0x104000900]\n"
-                              "    +   150 ???  (in My App)  load address 0x104000000 + 0x700  [0x104000700]\n\n"
-                              "Total number in stack (recursive counted multiple, when >=5):\n\nBinary Images:\n"
-                              "       0x104000000 -        0x104003fff +My App (0) <0A1B-2C> /Users/*/My App\n",
                               {{"main", 500'000'000},
                                {"main;f(int) (in a) const", 9'970'000'000},
                                {"main;f(int) (in a) const;malloc@stub", 30'000'000},
                                {"main;[My App]", 1'500'000'000}}};
 
-const TextFile kCallgrindFile = {"callgrind",
-                                 "version: 1\ncreator: a tool\npositions: instr line\nevents: Ir Dr\n\n"
-                                 "ob=(1) /opt/My App\nfl=(1) a b.c\nfn=(1) _ZN2ns1fEi\n0x10 3 1,000 1\n+4 +1 5\n"
-                                 "cfn=(2) größe 2\ncalls=2 0x40 9\n* * 7\nfn=(2)\n0x40 9 7\nfn=_ZN2ns1fEd\n0x50 1 2\n",
-                                 {{"ns::f(int)", 1005}, {"ns::f(double)", 2}, {"größe 2", 7}}};
+const TextFile kCallgrindFile = {"callgrind", {{"ns::f(int)", 1005}, {"ns::f(double)", 2}, {"größe 2", 7}}};
 
 const TextFile kInstrumentsFile = {
-    "instruments",
-    "Weight\tSelf Weight\t\tSymbol Name\n"
-    "1.30 min  100.0%\t0 s\t \tmain\n"
-    "1.29 min   99.0%\t1.25 min\t \t größe 2\n"
-    "1.50 s   2.0%\t1,500.00 ms\t \t  f\n"
-    "1,50 ms   0.0%\t1,50\u00a0ms\t \t g\n",
-    {{"main;größe 2", 75'000'000'000}, {"main;größe 2;f", 1'500'000'000}, {"main;g", 1'500'000}}};
+    "instruments", {{"main;größe 2", 75'000'000'000}, {"main;größe 2;f", 1'500'000'000}, {"main;g", 1'500'000}}};
 
-const TextFile kXctraceFile = {
-    "xctrace",
-    "<?xml version=\"1.0\"?>\n<trace-query-result>\n<node>\n<row><sample-time id=\"1\">5</sample-time><weight "
-    "id=\"2\">1000</weight>"
-    "<tagged-backtrace id=\"3\"><backtrace id=\"4\"><frame id=\"5\" name=\"a&lt;größe&gt;\"/><frame id=\"6\" "
-    "name=\"main\"/></backtrace>"
-    "</tagged-backtrace></row>\n<row><weight ref=\"2\"/><tagged-backtrace ref=\"3\"/></row>\n"
-    "<row><weight ref=\"2\"/><tagged-backtrace id=\"7\"><frame ref=\"6\"/></tagged-backtrace></row>\n"
-    "<row><weight ref=\"2\"/><sentinel/></row>\n</node>\n</trace-query-result>\n",
-    {{"main;a<größe>", 2000}, {"main", 1000}, {"[unknown]", 1000}}};
+const TextFile kXctraceFile = {"xctrace", {{"main;a<größe>", 2000}, {"main", 1000}, {"[unknown]", 1000}}};
 
-const TextFile kHeapFile = {"heap",
-                            "heap profile:   3:   3145728 [   3:   3145728] @ heap_v2/524288\n"
-                            "     3:  3145728 [     3:  3145728] @ 0x1011 0x9000\n\nMAPPED_LIBRARIES:\n"
-                            "00001000-00002000 r-xp 00000000 00:00 1   /absent/My App\n",
-                            {{"[unknown];[My App]", 3'638'090}}};  // 3 MiB / (1 - e^-2)
+const TextFile kHeapFile = {"heap", {{"[unknown];[My App]", 3'638'090}}};  // 3 MiB / (1 - e^-2)
 
-const TextFile kSpeedscopeFile = {"speedscope",
-                                  R"({
-  "shared": {"frames": [{"name": "main"}, {"name": "größe 2", "file": "a.c", "line": 3}]},
-  "profiles": [{"type": "evented", "unit": "milliseconds", "startValue": 0, "endValue": 4, "events": [
-    {"type": "O", "frame": 0, "at": 0.5}, {"type": "O", "frame": 1, "at": 1}, {"type": "C", "frame": 1, "at": 3.25}]}]}
-)",
-                                  {{"main", 1'250'000}, {"main;größe 2", 2'250'000}}};
+const TextFile kSpeedscopeFile = {"speedscope", {{"main", 1'250'000}, {"main;größe 2", 2'250'000}}};
 
-const TextFile kGeckoFile = {"gecko",
-                             R"({"meta": {"version": 24, "interval": 2},
-  "threads": [], "processes": [{"threads": [{"name": "io", "pid": 3, "tid": 4, "stringTable": ["main", "f"],
-    "frameTable": {"schema": {"location": 0, "line": 1}, "data": [[0], [1, 12]]},
-    "stackTable": {"schema": {"prefix": 0, "frame": 1}, "data": [[null, 0], [0, 1]]},
-    "samples": {"schema": {"stack": 0, "time": 1}, "data": [[1, 10.0], [1, 12.0], [0, 14.0]]}}]}]}
-)",
-                             {{"main", 2'000'000}, {"main;f", 4'000'000}}};
+const TextFile kGeckoFile = {"gecko", {{"main", 2'000'000}, {"main;f", 4'000'000}}};
 
-const TextFile kOlderFirefoxFile = {"firefox48",
-                                    R"({"meta": {"preprocessedProfileVersion": 48, "interval": 1},
-  "libs": [{"name": "app", "path": "/absent/app", "codeId": null}],
-  "threads": [{"name": "app", "pid": "3", "tid": "3", "stringArray": ["main", "0x40"],
-    "resourceTable": {"lib": [0]}, "funcTable": {"name": [0, 1], "resource": [-1, 0], "fileName": [null, null]},
-    "frameTable": {"func": [0, 1], "address": [-1, 64]}, "stackTable": {"prefix": [null, 0], "frame": [0, 1]},
-    "samples": {"stack": [0, 1], "time": [1, 2], "weight": [1, 3], "weightType": "samples"}}]}
-)",
-                                    {{"main", 1'000'000}, {"main;[app]", 3'000'000}}};
+const TextFile kOlderFirefoxFile = {"firefox48", {{"main", 1'000'000}, {"main;[app]", 3'000'000}}};
 
-const TextFile kNewerFirefoxFile = {"firefox70",
-                                    R"({"meta": {"preprocessedProfileVersion": 70, "interval": 0.5},
-  "shared": {"stringArray": ["main", "f", "a.c"], "sources": {"filename": [2]},
-    "funcTable": {"name": [0, 1], "resource": [-1, -1], "source": [0, null]},
-    "frameTable": {"func": [0, 1], "lib": [-1, -1]}, "stackTable": {"prefixOffset": [0, 1], "frame": [0, 1]}},
-  "threads": [{"name": "app", "samples": {"stack": [1, 1], "timeDeltas": [1, 1], "weight": null}}]}
-)",
-                                    {{"main;f", 1'000'000}}};
+const TextFile kNewerFirefoxFile = {"firefox70", {{"main;f", 1'000'000}}};
 
 const TextFile kLandmarksFile = {"landmarks",
-                                 R"({
-  "nodes": [
-    {"id": 0, "kind": "root", "landmark_id": "", "name": "ROOT", "location": "", "calls": 0, "time": 1000.000000, "children": [1]},
-    {"id": 1, "kind": "normal", "name": "gr\195\182\195\159e \"2\"", "location": "a.ml:3", "calls": 2, "time": 900.000000, "children": [2]},
-    {"id": 2, "kind": "normal", "name": "Ledger.f", "location": "a.ml:9", "calls": 40, "time": 600.000000, "children": []}],
-  "label": "./a.out", "root": 0}
-)",
                                  {{"[no landmark]", 100}, {"größe \"2\"", 300}, {"größe \"2\";Ledger.f", 600}}};
 
 class TextFormat : public testing::TestWithParam<TextFile> {};

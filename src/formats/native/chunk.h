@@ -26,6 +26,7 @@ class ChunkReader {
   // False at the end of the file, and at a chunk that is cut short or damaged.
   bool next(std::string& message);
   bool found_damage() const { return found_damage_; }
+  uint64_t unpacked_size() const { return unpacked_size_; }
   // Where the last whole chunk ends.
   uint64_t offset() const { return offset_; }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "formats/expansion.h"
 #include "formats/frames.h"
 #include "formats/limits.h"
 #include "formats/native/chunk.h"
@@ -19,7 +20,7 @@ decltype(auto) row_at(std::vector<Row>& rows, uint64_t id) {
 // Interns a file's rows. Rows may turn out equal, so every id is translated.
 class NativeLoader {
  public:
-  explicit NativeLoader(native::Tables& tables) : tables_(tables) {}
+  NativeLoader(native::Tables& tables, uint64_t size) : tables_(tables), expansion_(size) {}
 
   Profile load() && {
     load_names();
@@ -91,6 +92,7 @@ class NativeLoader {
     const LocationId original = std::exchange(stored, kNone);
     const std::vector<LocationId>* frames = row_at(replacements_, original);
     if (frames == nullptr) return visit(location(original));
+    expansion_.count_copied(frames->size() * Expansion::kFrameSize);
     for (const LocationId frame : *frames) visit(location(frame));
   }
 
@@ -107,6 +109,7 @@ class NativeLoader {
   }
 
   native::Tables& tables_;
+  Expansion expansion_;
   Profile profile_;
   // By the file's ids.
   std::vector<FileId> files_;
@@ -126,7 +129,7 @@ Profile read_native(Input& input, const ReadOptions& /*options*/) {
   for (std::string message; !tables.has_ended && chunks.next(message);) native::decode_chunk(message, tables);
   if (tables.metrics.empty()) fail("it {} before its first samples", chunks.found_damage() ? "is damaged" : "ends");
 
-  Profile profile = NativeLoader(tables).load();
+  Profile profile = NativeLoader(tables, chunks.unpacked_size()).load();
   Recording& recording = profile.recording;
   if (chunks.found_damage()) {
     recording.notes.push_back(fmt::format("The file is damaged, and was read only up to byte {}.", chunks.offset()));

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "formats/expansion.h"
 #include "formats/frames.h"
 #include "formats/limits.h"
 #include "formats/pprof/fields.h"
@@ -47,7 +48,7 @@ class ById {
 
 class Reader {
  public:
-  explicit Reader(std::string_view message) : message_(message) {}
+  explicit Reader(std::string_view message) : message_(message), expansion_(message.size()) {}
 
   // Fields come in any order, so each kind takes a pass, after the kinds that it refers to.
   Profile read() && {
@@ -79,8 +80,9 @@ class Reader {
     }
   }
 
-  std::string text(uint64_t index) const {
+  std::string text(uint64_t index) {
     if (index >= strings_.size()) fail("it refers to string {}, which it does not hold", index);
+    expansion_.count_copied(strings_[index].size());
     return std::string(strings_[index]);
   }
 
@@ -143,6 +145,7 @@ class Reader {
   FunctionId function_in(ModuleId module, size_t index) {
     if (function_ids_[index] == kNone || functions_[index].module != module) {
       functions_[index].module = module;
+      expansion_.count_copied(functions_[index].name.size());
       function_ids_[index] = profile_.add_function(functions_[index]);
     }
     return function_ids_[index];
@@ -185,7 +188,7 @@ class Reader {
     bool waiting = false;
   };
 
-  void read_label(std::string_view message, Labels& labels) const {
+  void read_label(std::string_view message, Labels& labels) {
     const auto label = numbers_of<LabelField::kNumber>(message);
     const std::string key = text(label[LabelField::kKey]);
     const std::string value = text(label[LabelField::kText]);
@@ -218,6 +221,7 @@ class Reader {
       }
     }
     if (values_.size() < scales_.size()) fail("a sample has fewer values than there are sample types");
+    expansion_.count_copied(stack_.size() * Expansion::kFrameSize);
     Sample sample = {.stack = stacks_.add_leaf_first(stack_), .waiting = labels.waiting};
     sample.thread = threads_.add(labels.process, labels.tid, labels.thread);
     sample.count = count_column_ < values_.size() ? values_[count_column_]
@@ -226,6 +230,7 @@ class Reader {
   }
 
   std::string_view message_;
+  Expansion expansion_;
   Profile profile_;
   WholeStacks stacks_{profile_};
   ThreadTable threads_{profile_};
