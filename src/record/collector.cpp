@@ -52,6 +52,11 @@ void Collector::add_note(const std::string& note) {
 
 void Collector::add_time(const Sample& sample, int64_t ns) {
   if (!measures_time()) return;
+  // Only a program that writes nonsense in the ring gets here, and its file must still open.
+  if (ns > INT64_MAX / 2 - time_added_) {
+    ++profile_.recording.dropped_samples;
+    return;
+  }
   profile_.add_sample(sample, ns);
   time_added_ += ns;
 }

@@ -34,13 +34,18 @@ OutputFile::OutputFile(const std::string& path, std::string_view program) : path
       file_ = pending_.create(path_);
     } while (!file_ && errno == EEXIST);
   } else {
+    replaces_ = access(path.c_str(), F_OK) == 0;
     file_ = pending_.replace(path);
   }
   if (!file_) fail_errno("cannot write {}", path_);
 }
 
-void OutputFile::keep() {
-  // The program is running by now, so a failure must not end the recording.
+void OutputFile::on_started() {
+  if (!replaces_) on_finished();
+}
+
+void OutputFile::on_finished() {
+  // The program has run by now, so a failure must not lose the recording.
   if (!pending_.keep()) path_ = pending_.keep_aside();
 }
 

@@ -7,8 +7,8 @@
 
 namespace dwell {
 
-// The file of a recording. It is opened before the program starts, so that a bad path is known at once, but replaces
-// an earlier file, and outlives this object, only after keep().
+// The file of a recording. It is opened before the program starts, so that a bad path is known at once. A new file
+// outlives this object once the program has started. An earlier file is replaced only by a whole recording.
 class OutputFile {
  public:
   // With no `path`, it is PROGRAM.N.dwell with the next free N. Throws Error.
@@ -16,12 +16,14 @@ class OutputFile {
 
   const std::string& path() const { return path_; }
   Descriptor take_descriptor() { return std::move(file_); }
-  void keep();
+  void on_started();
+  void on_finished();
 
  private:
   std::string path_;
   PendingFile pending_;
   Descriptor file_;
+  bool replaces_ = false;
 };
 
 }  // namespace dwell

@@ -69,7 +69,7 @@ RecordResult record(const RecordOptions& options) {
   });
 
   SignalRelay signals;
-  const SessionContext context = {options, program, collector, signals, [&] { output.keep(); }};
+  const SessionContext context = {options, program, collector, signals, [&] { output.on_started(); }};
   int status = 0;
   if (other_sampler) {
     other_sampler(context);
@@ -84,6 +84,7 @@ RecordResult record(const RecordOptions& options) {
   std::optional<Progress> progress;
   if (options.shows_progress) progress.emplace("naming functions");
   collector.finish();
+  output.on_finished();
   return {output.path(), warning, status};
 }
 

@@ -3,9 +3,15 @@
 #include <algorithm>
 
 namespace dwell {
+namespace {
+
+// The amounts come from the program, and may be nonsense.
+void add_capped(int64_t& total, int64_t ns) { total = std::min(total + ns, INT64_MAX / 4); }
+
+}  // namespace
 
 void TickLedger::add_unlocated(ThreadId thread, int64_t ns) {
-  if (ns > 0) by_thread_[thread].unlocated += ns;
+  if (ns > 0) add_capped(by_thread_[thread].unlocated, ns);
 }
 
 void TickLedger::add_tick(const Sample& sample, int64_t claim) {
@@ -29,7 +35,7 @@ void TickLedger::settle(Collector& collector) {
   constexpr size_t kEnoughTicks = 8;
   for (auto& [thread, account] : std::exchange(by_thread_, {})) {
     if (account.ticks.size() >= kEnoughTicks) account.pay(collector);
-    common_.unlocated += account.unlocated;
+    add_capped(common_.unlocated, account.unlocated);
     common_.ticks.insert(common_.ticks.end(), account.ticks.begin(), account.ticks.end());
   }
   common_.pay(collector);

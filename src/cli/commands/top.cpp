@@ -25,7 +25,7 @@ int run_top_command(const Arguments& arguments) {
             Output bytes;
             write_profile(profile, "dwell", bytes);
             write_all(file.take_descriptor().get(), bytes.text(), file.path());
-            file.keep();
+            file.on_finished();
             return file.path();
           },
   });

@@ -18,7 +18,7 @@ using HeapWeights = std::array<int64_t, kHeapMetrics>;
 
 // No address space holds a larger block, and no profile has a larger total.
 constexpr uint64_t kLargestBlock = uint64_t{1} << 48;
-constexpr double kLargestTotal = 0x1p62;
+constexpr double kLargestTotal = 0x1p61;
 
 class HeapExtension final : public Extension {
  public:

@@ -137,6 +137,8 @@ std::string cause_of_failure(std::string_view log, int status) {
 int run_under_callgrind(const SessionContext& context) {
   constexpr int64_t kPollInterval = 20 * kMillisecond;
   const std::string valgrind = find_valgrind();
+  // Distributions set this for everyone, and Valgrind would then download debug files.
+  unsetenv("DEBUGINFOD_URLS");
   DumpFolder folder;
   const int64_t started_ns = now_ns();
   Child child(valgrind, valgrind_command(context.options, folder), environ, context.signals);

@@ -22,6 +22,9 @@ using wire::CallsBlock;
 using wire::CallsHeader;
 using wire::PlanAnswer;
 
+// Years of calls on every core.
+constexpr uint64_t kMostCalls = uint64_t{1} << 60;
+
 class CallsExtension final : public Extension {
  public:
   explicit CallsExtension(const SessionContext& context)
@@ -145,6 +148,9 @@ class CallsExtension final : public Extension {
       for (const auto& edge : blocks_.read<wire::Edge>(block, offsetof(CallsBlock, edges), edges_in_use(header))) {
         const uint64_t calls = edge.kept + (header.paused != 0 ? 0 : edge.count - edge.resumed_at);
         if (calls == 0 || edge.callee == 0 || edge.callee >= callees_.size()) continue;
+        // Only a program that has written over its counters gets here.
+        if (calls > kMostCalls - counted_calls_) continue;
+        counted_calls_ += calls;
         const auto [module, address] = callees_[edge.callee];
         collector_.add_calls(profile.add_location(locate(feed, process, edge.return_address - 1)),
                              profile.add_location({.module = module, .address = address}), calls);
@@ -162,6 +168,7 @@ class CallsExtension final : public Extension {
   Descriptor plans_ = make_shared_file("dwell plans");
   std::map<ModuleId, PlanAnswer> plans_by_module_;
   std::vector<std::pair<ModuleId, uint32_t>> callees_{1};
+  uint64_t counted_calls_ = 0;
   uint64_t lost_calls_ = 0;
 };
 

@@ -18,6 +18,10 @@ using wire::RegionNode;
 using wire::RegionsBlock;
 using wire::RegionsHeader;
 
+// The program can write any numbers in its block, so sums are made wide, and then cut to what could be true.
+using Wide = __int128_t;
+int64_t plausible(Wide amount) { return std::clamp<Wide>(amount, 0, Wide{1} << 60); }
+
 class RegionsExtension final : public Extension {
  public:
   explicit RegionsExtension(Collector& collector) : collector_(collector), regions_(collector.profile().regions) {
@@ -111,14 +115,12 @@ class RegionsExtension final : public Extension {
   }
 
   // A region that never ended lasts until its process exited, or else until it was last seen to run.
-  RegionClocks final_clocks(const RegionsHeader& header, const Tree& tree) const {
+  RegionClocks time_after_last_mark(const RegionsHeader& header, const Tree& tree) const {
     const bool sampled_later = tree.sampled_at_ns > header.monotonic_ns;
-    const int64_t wall = std::max(header.ns_to_exit, sampled_later ? tree.sampled_at_ns - header.monotonic_ns : 0);
-    const int64_t cpu = sampled_later ? std::max<int64_t>(0, tree.sampled_cpu_ns - header.thread_cpu_ns) : 0;
+    const int64_t wall = plausible(std::max<Wide>(header.ns_to_exit, Wide{tree.sampled_at_ns} - header.monotonic_ns));
+    const int64_t cpu = sampled_later ? plausible(Wide{tree.sampled_cpu_ns} - header.thread_cpu_ns) : 0;
     const double ticks_per_ns = static_cast<double>(wire::read_ticks() - started_ticks_) / (now_ns() - started_ns_);
-    RegionClocks clocks = header.clocks;
-    clocks.add_interval({}, {wall, cpu, static_cast<int64_t>(wall * ticks_per_ns), 0});
-    return clocks;
+    return {wall, cpu, plausible(static_cast<Wide>(wall * ticks_per_ns)), 0};
   }
 
   void harvest(uint32_t block) {
@@ -126,17 +128,20 @@ class RegionsExtension final : public Extension {
     trees_.erase(block);
     read_new_nodes(block, tree);
     const auto header = blocks_.read<RegionsHeader>(block, 0);
-    const RegionClocks end = final_clocks(header, tree);
+    const RegionClocks after = time_after_last_mark(header, tree);
     lost_calls_ += header.lost_calls;
     size_t index = 0;
-    for (RegionNode& node : read_nodes(block, 1, tree.ids.size())) {
-      if (node.open != 0) node.total.add_interval(node.started, end);
+    for (const RegionNode& node : read_nodes(block, 1, tree.ids.size())) {
+      const auto add = [&](auto& sum, int64_t RegionClocks::* clock) {
+        const Wide unfinished = node.open != 0 ? Wide{header.clocks.*clock} + after.*clock - node.started.*clock : 0;
+        sum = plausible(sum + plausible(node.total.*clock + unfinished));
+      };
       Region& region = regions_[tree.ids[++index]];
       region.calls += node.calls;
-      region.wall_ns += std::max<int64_t>(0, node.total.wall_ns);
-      region.cpu_ns += std::max<int64_t>(0, node.total.cpu_ns);
-      region.ticks += std::max<int64_t>(0, node.total.ticks);
-      region.allocated_bytes += std::max<int64_t>(0, node.total.allocated_bytes);
+      add(region.wall_ns, &RegionClocks::wall_ns);
+      add(region.cpu_ns, &RegionClocks::cpu_ns);
+      add(region.ticks, &RegionClocks::ticks);
+      add(region.allocated_bytes, &RegionClocks::allocated_bytes);
     }
   }
 
