@@ -17,6 +17,7 @@ target_include_directories(dwell_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 if(DWELL_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   target_compile_options(dwell_options INTERFACE ${sanitizers})
+  target_compile_definitions(dwell_options INTERFACE _GLIBCXX_ASSERTIONS)
   target_link_options(dwell_options INTERFACE ${sanitizers})
 endif()
 
@@ -36,6 +37,9 @@ function(dwell_library name)
   dwell_sources(sources)
   add_library(dwell_${name} STATIC ${sources})
   target_link_libraries(dwell_${name} PUBLIC dwell_options ${ARGN})
+  if(DWELL_SANITIZE)
+    target_compile_options(dwell_${name} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 # For code that runs inside the profiled program: position-independent, hidden, and with no need of a C++ runtime.

@@ -1,0 +1,1 @@
+dwell_tests(UNIT dwell_fuzz_targets)

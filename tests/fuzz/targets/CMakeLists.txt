@@ -1,0 +1,1 @@
+dwell_library(fuzz_targets PUBLIC dwell_test_support PRIVATE dwell_report dwell_record)
