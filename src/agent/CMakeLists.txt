@@ -1,5 +1,5 @@
 if(APPLE)
-  include(macos/macos.cmake OPTIONAL)
+  include(macos/macos.cmake)
   return()
 endif()
 
@@ -13,7 +13,7 @@ if(DWELL_SANITIZE)
   return()
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS linux/*.cpp linux/bytecode/*.cpp linux/interposed/*.cpp linux/regions/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS *.cpp linux/*.cpp linux/bytecode/*.cpp linux/interposed/*.cpp linux/regions/*.cpp)
 add_library(dwell_agent_core OBJECT ${core_sources})
 target_link_libraries(dwell_agent_core PUBLIC dwell_agent_entry)
 dwell_runs_inside(dwell_agent_core)
@@ -21,13 +21,10 @@ target_include_directories(dwell_agent_core PRIVATE ${PROJECT_SOURCE_DIR}/includ
 install(FILES ${PROJECT_SOURCE_DIR}/include/dwell.h DESTINATION include OPTIONAL)
 add_custom_target(dwell_agents)
 
-# dwell_agent(NAME [FOLDER]): libdwell_NAME.so, which is the core with the sources of a mode's folder.
+# dwell_agent(NAME [PATTERN...]): libdwell_NAME.so, which is the core with the sources of a mode.
 function(dwell_agent name)
   if(ARGN)
-    file(GLOB sources CONFIGURE_DEPENDS ${ARGN}/*.cpp)
-    if(NOT sources)
-      return()
-    endif()
+    file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   endif()
   add_library(dwell_${name} MODULE ${sources})
   target_link_libraries(dwell_${name} PRIVATE dwell_agent_core)
@@ -43,7 +40,7 @@ function(dwell_agent name)
 endfunction()
 
 dwell_agent(agent)
-dwell_agent(heap linux/heap)
+dwell_agent(heap heap/*.cpp linux/heap/*.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  dwell_agent(calls linux/counting)
+  dwell_agent(calls linux/counting/*.cpp)
 endif()

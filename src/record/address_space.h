@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -18,10 +19,18 @@ class AddressSpace {
     if (module != kNone) by_end_[end] = {start, bias, module};
   }
 
-  // An unnamed location.
+  // For the mapping that holds `address`, if its module has no file to be named from later.
+  using Locator = std::function<Location(uint64_t address)>;
+  void set_locator(uint64_t address, Locator locator) {
+    const auto found = by_end_.upper_bound(address);
+    if (found != by_end_.end() && address >= found->second.start) found->second.locator = std::move(locator);
+  }
+
+  // The location is unnamed, unless it comes from a locator.
   std::optional<Location> locate(uint64_t address) const {
     const auto found = by_end_.upper_bound(address);
     if (found == by_end_.end() || address < found->second.start) return std::nullopt;
+    if (found->second.locator) return found->second.locator(address);
     return Location{.module = found->second.module, .address = address - found->second.bias};
   }
 
@@ -30,6 +39,7 @@ class AddressSpace {
     uint64_t start;
     uint64_t bias;
     ModuleId module;
+    Locator locator;
   };
 
   std::map<uint64_t, Mapping> by_end_;

@@ -62,4 +62,16 @@ struct LinkedAllocatorRecord {
   uint64_t function;
 };
 
+// On macOS, the mapping just told of is in dyld's shared cache, and so has no file.
+struct CachedImageRecord {
+  static constexpr RecordKind kKind = heap_kind(5);
+  uint32_t process;
+  uint64_t header;
+};
+
+// On macOS, the program has freed all the blocks of a malloc zone at once. The agent cannot tell which they were.
+struct ZoneDestroyedRecord {
+  static constexpr RecordKind kKind = heap_kind(6);
+};
+
 }  // namespace dwell::wire

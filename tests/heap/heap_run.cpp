@@ -20,15 +20,8 @@ Folded HeapRun::stacks(const std::string& metric) const {
 }
 
 void HeapRun::expect_bytes(const std::string& told, const std::string& metric) const {
-  const Folded truth = parse_folded(told);
   const Folded measured = stacks(metric);
-  ASSERT_FALSE(truth.empty());
-  for (const auto& [part, bytes] : truth) {
-    fmt::print("{}: {:.1f}%, truly {:.1f}%\n", part, share_of(measured, part), share_of(truth, part));
-    EXPECT_NEAR(share_of(measured, part), share_of(truth, part), 2) << part;
-  }
-  fmt::print("total: {:.1f}% of the truth\n", 100.0 * total_of(measured) / total_of(truth));
-  EXPECT_THAT(total_of(measured), IsWithinPercent(5, total_of(truth)));
+  expect_known_bytes(told, measured);
   EXPECT_EQ(share_of(measured, "[incomplete]"), 0);
 }
 

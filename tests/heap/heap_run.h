@@ -1,7 +1,6 @@
 #pragma once
 
-#include <gmock/gmock.h>
-
+#include "heap/known_bytes.h"
 #include "support/workload.h"
 
 namespace dwell::test {
@@ -18,11 +17,8 @@ class HeapRun : public Sandbox {
     return weight_of(stacks(metric), frames);
   }
 
-  // Shares within 2 points of those in `told`, and the total within 5%. From 3 GB, each bound is about five standard
-  // errors.
+  // expect_known_bytes(), with whole stacks.
   void expect_bytes(const std::string& told, const std::string& metric = "bytes") const;
 };
-
-MATCHER_P2(IsWithinPercent, percent, truth, "") { return std::abs(1.0 * arg - truth) <= percent / 100.0 * truth; }
 
 }  // namespace dwell::test

@@ -146,6 +146,18 @@ TEST_F(OCaml413HeapTest, LosesNothingUnderADeepRecursion) {
   EXPECT_THAT(weight("Deep.entry;Deep.build"), IsWithinPercent(40, 9.6e6));
 }
 
+// There, the function that calls malloc for the heap is inlined in this one.
+TEST_F(OCaml413HeapTest, LeavesOutTheGrowthOfAHeapThatClangCompiled) {
+  write("stubs.c",
+        "#include <stdlib.h>\nvoid* volatile kept;\n"
+        "__attribute__((noipa)) static void caml_alloc_shr_aux(void) { kept = malloc(7000000); }\n"
+        "long grow(void) { caml_alloc_shr_aux(); kept = malloc(5000000); return 1; }");
+  write("grow.ml", R"(external grow : unit -> unit = "grow" let () = grow ())");
+  build("stubs.c grow.ml");
+  record("./program");
+  EXPECT_EQ(weight("grow", "malloc"), 5'000'000);
+}
+
 TEST_F(OCaml413HeapTest, SamplesAStrippedProgram) {
   build("shares.ml");
   check("strip program");

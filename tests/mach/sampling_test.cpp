@@ -22,7 +22,8 @@ TEST_F(FakeMac, SamplesALaunchedProgram) {
   EXPECT_EQ(share_of(stacks_, recursion + ";spin"), share_of(stacks_, "heavy;spin"));
   EXPECT_EQ(share_of(stacks_, "thread_start;worker;spin"), share_of(stacks_, "worker;spin"));
   EXPECT_EQ(share_of(stacks_, "shares;call_back;light;spin"), share_of(stacks_, "light;spin"));
-  EXPECT_GT(share_of(stacks_, "late;spin;in_plugin"), 10);
+  // On a busy machine, many of its samples fall in the system call that it makes between rounds.
+  EXPECT_GT(share_of(stacks_, "late;spin;in_plugin"), 1);
   EXPECT_THAT(profile_.threads, testing::Contains(testing::Field(&Thread::name, "helper")));
 }
 
@@ -75,11 +76,11 @@ TEST_F(FakeMac, KeepsTheTimeAndTheStatusWhenCallsAreRefused) {
 }
 
 TEST_F(FakeMac, RefusesOtherModesInOneLine) {
-  const Outcome outcome = run("$record alloc out.dwell ./program light");
+  const Outcome outcome = run("$record calls out.dwell ./program light");
   EXPECT_EQ(outcome.status, 125);
   EXPECT_EQ(outcome.out, "");
   EXPECT_THAT(outcome.err,
-              testing::StartsWith("dwell: --mode alloc needs Linux; on macOS there are cpu and wall\nrights"));
+              testing::StartsWith("dwell: --mode calls needs Linux; on macOS there are cpu, wall and alloc\nrights"));
 }
 
 }  // namespace

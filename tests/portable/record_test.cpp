@@ -1,8 +1,6 @@
 // What recording must do on every system, with that system's own compiler.
 
-#include <gmock/gmock.h>
-
-#include "support/folded.h"
+#include "heap/known_bytes.h"
 #include "support/sandbox.h"
 
 namespace dwell::test {
@@ -36,6 +34,24 @@ TEST_F(AnySystem, SeesASleepInWallMode) {
   EXPECT_EQ(sandbox_.run("dwell record --mode wall -- ./parts").status, 7);
   const Folded sampled = stacks();
   EXPECT_GT(share_of(sampled, "main;sleeps") / 100 * total_of(sampled), 300e6);
+}
+
+TEST_F(AnySystem, WeighsMallocsBlocks) {
+  sandbox_.copy_program("portable/blocks.c");
+  sandbox_.check("cc -O2 -fomit-frame-pointer -pthread blocks.c -o blocks");
+  const Outcome outcome = sandbox_.run("dwell record --mode alloc -- ./blocks");
+  EXPECT_EQ(outcome.status, 7) << outcome.err;
+  const Folded sampled = stacks();
+  expect_known_bytes(outcome.out, sampled);
+  EXPECT_LT(share_of(sampled, "[incomplete]"), 1);
+  EXPECT_NEAR(share_of(sampled, "main;in_library;strdup"), share_of(sampled, "in_library"), 1);
+}
+
+TEST_F(AnySystem, WeighsOCamlsBlocks) {
+  DWELL_REQUIRE(sandbox_.run("ocamlopt -version | grep -E '^(4.1[1-4]|5.[3-9])'").status == 0, "an OCaml with Memprof");
+  sandbox_.copy_program("heap/shares.ml");
+  sandbox_.check("ocamlopt -g shares.ml -o shares; dwell record --mode alloc -- ./shares mixed 4000");
+  expect_known_bytes(sandbox_.check("./shares mixed 4000"), stacks());
 }
 
 // On macOS this takes /usr/bin/sample, unless run as root.

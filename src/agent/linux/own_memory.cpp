@@ -6,33 +6,12 @@
 #include "agent/linux/process.h"
 
 namespace dwell::agent {
-namespace {
-
-constexpr uint64_t kSmallestPage = 4096;
 
 // The kernel copies the eight bytes of the mask before it finds the operation invalid. No call is cheaper.
 bool is_readable(uint64_t address) {
   constexpr int kNoOperation = -1;
   return address >= kSmallestPage &&
          kernel(SYS_rt_sigprocmask, kNoOperation, address, nullptr, kSignalSetSize) == -EINVAL;
-}
-
-unwind::Bytes own_bytes(uint64_t start, uint64_t end) {
-  return {reinterpret_cast<const uint8_t*>(start), end - start, start};
-}
-
-}  // namespace
-
-void OwnMemory::set_stack(uint64_t top, uint64_t size) {
-  stack_used_ = stack_top_ = top;
-  stack_limit_ = top - size;
-}
-
-unwind::Bytes OwnMemory::bytes_around(uint64_t address) {
-  const unwind::Bytes stack = own_bytes(stack_used_, stack_top_);
-  if (stack.contains(address, sizeof(uint64_t))) return stack;
-  if (!is_readable(address)) return {};
-  return own_bytes(address & -kSmallestPage, ((address + 7) | (kSmallestPage - 1)) + 1);
 }
 
 size_t copy_unsteady(std::span<const iovec> sources, std::span<uint8_t> destination) {

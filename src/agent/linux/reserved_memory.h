@@ -1,12 +1,8 @@
 #pragma once
 
-#include <cstddef>
+#include "agent/own_memory.h"
 
 namespace dwell::agent {
-
-// Address space that takes memory only as it is touched, even after mlockall(). It is never unmapped. Null on failure.
-// A signal handler may call this.
-char* reserve_memory(size_t size);
 
 // mlockall() for the program's memory alone. The agent's would fill gigabytes, or put the program over its limit.
 // Returns 0, or the error negated.

@@ -11,6 +11,7 @@
 #include "agent/linux/mode_hooks.h"
 #include "agent/linux/process.h"
 #include "agent/linux/reserved_memory.h"
+#include "agent/slot_list.h"
 
 namespace dwell::agent {
 namespace {
@@ -25,7 +26,7 @@ struct Slot {
   ThreadSampler sampler;
 };
 
-constinit std::atomic<Slot*> slots = nullptr;
+constinit SlotList<Slot> slots;
 constinit pthread_key_t exit_key = 0;
 [[gnu::tls_model("initial-exec")]] constinit thread_local Slot* own_slot = nullptr;
 
@@ -41,7 +42,7 @@ Slot* map_slot(size_t frame_count) {
 }
 
 Slot& slot_of(ThreadSampler& sampler) {
-  Slot* slot = slots;
+  Slot* slot = slots.first();
   while (&slot->sampler != &sampler) slot = slot->next;
   return *slot;
 }
@@ -61,17 +62,14 @@ void end_thread(void* value) {
 }  // namespace
 
 ThreadSampler* claim_sampler() {
-  for (Slot* slot = slots; slot != nullptr; slot = slot->next) {
-    if (!slot->claimed.load(std::memory_order_relaxed) && !slot->claimed.exchange(true)) return &slot->sampler;
-  }
+  if (Slot* slot = slots.claim()) return &slot->sampler;
   // The frames take only address space until a stack is that deep, but a limit on address space is the program's.
   constexpr size_t kFewFrames = 8192;
   const bool is_limited = soft_limit(RLIMIT_AS) != RLIM_INFINITY || soft_limit(RLIMIT_DATA) != RLIM_INFINITY;
   Slot* slot = is_limited ? nullptr : map_slot(unwind::kMostFrames);
   if (slot == nullptr) slot = map_slot(kFewFrames);
   if (slot == nullptr) return nullptr;
-  slot->next = slots;
-  while (!slots.compare_exchange_weak(slot->next, slot)) continue;
+  slots.add(*slot);
   return &slot->sampler;
 }
 
@@ -101,7 +99,7 @@ ThreadSampler* signalled_thread() { return own_slot != nullptr ? &own_slot->samp
 ThreadSampler* current_thread() { return process.sampling && process.is_current() ? signalled_thread() : nullptr; }
 
 void restart_threads_after_fork() {
-  for (Slot* slot = slots; slot != nullptr; slot = slot->next) {
+  for (Slot* slot = slots.first(); slot != nullptr; slot = slot->next) {
     if (slot == own_slot || !slot->claimed) continue;
     slot->sampler.disown();
     slot->claimed = false;
@@ -110,7 +108,7 @@ void restart_threads_after_fork() {
 }
 
 void disarm_all_threads() {
-  for (Slot* slot = slots; slot != nullptr; slot = slot->next) {
+  for (Slot* slot = slots.first(); slot != nullptr; slot = slot->next) {
     if (slot->claimed) slot->sampler.disarm();
   }
 }

@@ -3,13 +3,13 @@
 #include <sys/prctl.h>
 
 #include <atomic>
-#include <bit>
 #include <cerrno>
 #include <utility>
 
 #include "agent/linux/kernel.h"
 #include "agent/linux/mode_hooks.h"
 #include "agent/linux/process.h"
+#include "agent/stack_sending.h"
 #include "unwind/linux/host_registers.h"
 
 namespace dwell::agent {
@@ -202,12 +202,8 @@ bool ThreadSampler::send_frames(wire::RecordWriter& writer, std::span<const unwi
     unwinder_.forget();
     return false;
   }
-  for (const unwind::Frame& frame : frames) writer.add(frame.address());
-  writer.complete();
-  ring.samples.fetch_add(1, std::memory_order_relaxed);
-  // A thread names itself early, if at all, and may be killed without notice.
-  ++samples_;
-  if (std::has_single_bit(samples_) || samples_ % 1024 == 0) report(false);
+  complete_sample(ring, writer, frames);
+  if (is_time_to_send_name(++samples_)) report(false);
   return true;
 }
 

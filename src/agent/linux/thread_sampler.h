@@ -2,7 +2,7 @@
 
 #include <sys/ucontext.h>
 
-#include "agent/linux/bytecode/splicer.h"
+#include "agent/bytecode.h"
 #include "agent/linux/loaded_code.h"
 #include "agent/linux/own_memory.h"
 #include "agent/linux/process.h"

@@ -1,16 +1,16 @@
-// The inserted library. It gives the recorder each process's task port, and passes itself on to those that can take it.
+// What both inserted libraries do: start their mode, and pass themselves on to the programs that can take them.
 
 #include <alloca.h>
-#include <pthread.h>
 #include <spawn.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 
-#include "agent/macos/announce.h"
 #include "agent/macos/entry/insertion.h"
 #include "agent/macos/entry/obstacle.h"
+#include "agent/macos/interposition.h"
+#include "agent/macos/mode.h"
 
 extern "C" char** environ;  // NOLINT(readability-redundant-declaration)
 
@@ -19,12 +19,6 @@ namespace {
 
 constinit Insertion insertion = {};
 
-void announce() {
-  const int error = errno;
-  announce_task(insertion.mailbox + kMailboxPrefix.size());
-  errno = error;
-}
-
 [[gnu::constructor]] void start_library() {
   if (!has_insertion(environ)) return;
   // Programs that set their title overwrite the strings of the environment.
@@ -32,20 +26,23 @@ void announce() {
   environ = hide_insertion(environ);
   if (copy.library == nullptr || copy.mailbox == nullptr) return;
   insertion = copy;
-  announce();
-  pthread_atfork(nullptr, nullptr, announce);
+  const int error = errno;
+  join_recording(insertion.mailbox + kMailboxPrefix.size());
+  errno = error;
 }
 
 // Calls `start` with the environment that the program at `path` is to have.
 template <typename Start>
-int with_library(const char* path, char* const* environment, Start start) {
+int with_library(const char* path, char* const* environment, bool may_fit, Start start) {
   constexpr size_t kMostOnStack = 4096;
   const size_t size = room_to_insert(environment);
-  if (insertion.library == nullptr || has_insertion(environment) || size > kMostOnStack ||
-      access(insertion.library + kLibraryPrefix.size(), R_OK) != 0 || obstacle_in(path) != Obstacle::kNone) {
-    return start(environment);
+  if (may_fit && insertion.library != nullptr && !has_insertion(environment) && size <= kMostOnStack &&
+      access(insertion.library + kLibraryPrefix.size(), R_OK) == 0 && obstacle_in(path) == Obstacle::kNone) {
+    return start(insert(insertion, environment, {static_cast<char**>(alloca(size * sizeof(char*))), size}));
   }
-  return start(insert(insertion, environment, {static_cast<char**>(alloca(size * sizeof(char*))), size}));
+  // A search of PATH tries files that are not there.
+  if (access(path, X_OK) == 0) tell_of_unseen_program(path);
+  return start(environment);
 }
 
 // The caller may ask for a slice that this library lacks.
@@ -54,26 +51,24 @@ bool chooses_processor(const posix_spawnattr_t* attributes) {
   return posix_spawnattr_getbinpref_np(attributes, 1, &type, nullptr) == 0 && type != 0;
 }
 
-// The other ways to run a program all end in one of these two. dyld leaves this library's own calls alone.
+// The other ways to run a program all end in one of these two.
 int execve_with_library(const char* path, char* const* arguments, char* const* environment) {
-  return with_library(path, environment, [&](char* const* given) { return execve(path, arguments, given); });
+  return with_library(path, environment, true, [&](char* const* given) { return execve(path, arguments, given); });
 }
 
 int spawn_with_library(pid_t* pid, const char* path, const posix_spawn_file_actions_t* actions,
                        const posix_spawnattr_t* attributes, char* const* arguments, char* const* environment) {
-  const auto start = [&](char* const* given) { return posix_spawn(pid, path, actions, attributes, arguments, given); };
-  return chooses_processor(attributes) ? start(environment) : with_library(path, environment, start);
+  pid_t unwanted = 0;
+  if (pid == nullptr) pid = &unwanted;
+  const int error = with_library(path, environment, !chooses_processor(attributes), [&](char* const* given) {
+    return posix_spawn(pid, path, actions, attributes, arguments, given);
+  });
+  if (error == 0) tell_of_child(*pid);
+  return error;
 }
 
-struct Interposition {
-  const void* replacement;
-  const void* original;
-};
-
-[[gnu::used, gnu::section("__DATA,__interpose")]] const Interposition kInterposed[] = {
-    {reinterpret_cast<const void*>(execve_with_library), reinterpret_cast<const void*>(execve)},
-    {reinterpret_cast<const void*>(spawn_with_library), reinterpret_cast<const void*>(posix_spawn)},
-};
+DWELL_INTERPOSITIONS kProgramStarters[] = {DWELL_REPLACE(execve, execve_with_library),
+                                           DWELL_REPLACE(posix_spawn, spawn_with_library)};
 
 }  // namespace
 }  // namespace dwell::agent

@@ -5,7 +5,9 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "binary/frametables.h"
+#include "binary/function_index.h"
 #include "binary/guard.h"
 #include "symbolize/module_file.h"
 
@@ -34,13 +36,27 @@ bool passes_requests_on(std::string_view name) {
 }
 
 bool grows_ocaml_heap(std::string_view name) {
+  // Clang inlines OCaml 4's caml_alloc_for_heap into these.
+  if (name.starts_with("caml_alloc_shr") || name == "expand_heap") return true;
   return is_one_of(
       name, {"caml_alloc_for_heap", "caml_set_minor_heap_size", "caml_set_minor_heap_wsz", "caml_shared_try_alloc"});
 }
 
 bool is_allocator_entry(std::string_view name) {
   return is_one_of(name, {"malloc", "je_malloc", "_rjem_malloc", "_rjem_mallocx", "mi_malloc", "mi_malloc_aligned",
-                          "tc_malloc", "rpmalloc", "sn_rust_alloc"});
+                          "tc_malloc", "rpmalloc", "sn_rust_alloc", "wrap_malloc"});
+}
+
+// Mach-O's have no sizes.
+std::vector<Symbol> sized_symbols(const Binary& binary) {
+  std::vector<Symbol> symbols = binary.symbols();
+  if (binary.format() != BinaryFormat::kMachO) return symbols;
+  const FunctionIndex functions(binary, symbols);
+  for (Symbol& symbol : symbols) {
+    const auto extent = symbol.kind == SymbolKind::kCode ? functions.at(symbol.address) : std::nullopt;
+    if (extent) symbol.size = extent->range.end - symbol.address;
+  }
+  return symbols;
 }
 
 // Most of Memprof's functions are static, and may have no symbols. They lie between its global ones and their
@@ -56,9 +72,16 @@ void add_memprof_ranges(std::vector<Symbol> globals, std::vector<RoleRange>& ran
   }
 }
 
+std::optional<CodeRole> role_of_whole(const Module& module) {
+  if (module.address_kind == AddressKind::kBytecode) return CodeRole::kOCaml;
+  // macOS has malloc and operator new in these, which have no files to tell their functions apart by.
+  if (is_one_of(base_name(module.path), {"libsystem_malloc.dylib", "libc++abi.dylib"})) return CodeRole::kAllocator;
+  return std::nullopt;
+}
+
 // In pieces, so that dwell itself does not pass for one.
 bool has_ocaml_messages(const Binary& binary) {
-  const std::string_view text = binary.section_bytes("rodata");
+  const std::string_view text = binary.section_bytes(binary.format() == BinaryFormat::kMachO ? "cstring" : "rodata");
   const auto has = [&](std::string start, const char* end) { return text.find(start.append(end)) != text.npos; };
   return has("OCAMLRUN", "PARAM") && has("Fatal error: ", "exception %s");
 }
@@ -69,7 +92,7 @@ struct CodeRoles::ModuleRoles {
   void read(const Profile& profile, ModuleId module);
   CodeRole find_role(uint64_t address) const;
 
-  bool is_bytecode = false;
+  std::optional<CodeRole> role_of_all;
   ModuleFile file;
   std::optional<Frametables> frametables;
   std::vector<RoleRange> ranges;
@@ -81,7 +104,7 @@ struct CodeRoles::ModuleRoles {
 void CodeRoles::ModuleRoles::read(const Profile& profile, ModuleId module) {
   file = open_module(profile, module, {});
   if (file.binary == nullptr) return;
-  const std::vector<Symbol> symbols = file.binary->symbols();
+  const std::vector<Symbol> symbols = sized_symbols(*file.binary);
   std::vector<Symbol> globals;
   bool has_ocaml = false;
   for (const Symbol& symbol : symbols) {
@@ -117,9 +140,9 @@ CodeRoles::ModuleRoles& CodeRoles::roles_in(ModuleId module) {
   std::unique_ptr<ModuleRoles>& roles = modules_[module];
   if (roles != nullptr) return *roles;
   roles = std::make_unique<ModuleRoles>();
-  roles->is_bytecode = profile_.modules()[module].address_kind == AddressKind::kBytecode;
+  roles->role_of_all = role_of_whole(profile_.modules()[module]);
   try {
-    if (!roles->is_bytecode) guarded([&] { roles->read(profile_, module); });
+    if (!roles->role_of_all) guarded([&] { roles->read(profile_, module); });
   } catch (const Error&) {
     // Naming will say what is wrong with the file.
     *roles = {};
@@ -129,7 +152,7 @@ CodeRoles::ModuleRoles& CodeRoles::roles_in(ModuleId module) {
 
 CodeRole CodeRoles::role_of(const Location& location) {
   ModuleRoles& roles = roles_in(location.module);
-  if (roles.is_bytecode) return CodeRole::kOCaml;
+  if (roles.role_of_all) return *roles.role_of_all;
   const auto [known, is_new] = roles.known.try_emplace(location.address);
   if (is_new) known->second = roles.find_role(location.address);
   return known->second;
@@ -138,5 +161,10 @@ CodeRole CodeRoles::role_of(const Location& location) {
 std::optional<std::string> CodeRoles::hidden_ocaml_runtime(ModuleId module) { return roles_in(module).hidden_runtime; }
 
 std::string CodeRoles::allocator_in(ModuleId module) { return roles_in(module).allocator; }
+
+bool CodeRoles::is_mach_o(ModuleId module) {
+  const auto& binary = roles_in(module).file.binary;
+  return binary != nullptr && binary->format() == BinaryFormat::kMachO;
+}
 
 }  // namespace dwell

@@ -29,6 +29,7 @@ class CodeRoles {
   std::optional<std::string> hidden_ocaml_runtime(ModuleId module);
   // The name of an allocator's function that the module defines, or else "".
   std::string allocator_in(ModuleId module);
+  bool is_mach_o(ModuleId module);
 
  private:
   struct ModuleRoles;

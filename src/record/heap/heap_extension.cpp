@@ -52,6 +52,8 @@ class HeapExtension final : public Extension {
       if (const auto place = code != nullptr ? code->locate(linked->function) : std::nullopt) {
         with_seen_allocator_.insert(place->module);
       }
+    } else if (view.as<wire::ZoneDestroyedRecord>()) {
+      collector_.add_note("The program destroyed a malloc zone, whose blocks still count in 'peak' and 'live'.");
     } else {
       return false;
     }
@@ -69,8 +71,7 @@ class HeapExtension final : public Extension {
 
   void close(AgentFeed& /*feed*/) override {
     for (ModuleId module = first_module_; module < profile_.modules().size(); ++module) {
-      if (profile_.modules()[module].is_program && !with_seen_allocator_.contains(module))
-        check_for_own_allocator(module);
+      if (!with_seen_allocator_.contains(module)) check_for_own_allocator(module);
     }
     for (const auto& [process, ledger] : ledgers_) add_survivors(ledger);
   }
@@ -92,13 +93,17 @@ class HeapExtension final : public Extension {
 
   std::string_view name_of(ModuleId module) const { return base_name(profile_.modules()[module].path); }
 
-  void check_for_own_allocator(ModuleId program) {
-    const std::string function = roles_.allocator_in(program);
+  // On Linux the agent stands in front of any library's allocator. On macOS it stands in for the system's alone.
+  void check_for_own_allocator(ModuleId module) {
+    // Some of the system's own libraries have a private malloc, which only passes the call on.
+    const std::string& path = profile_.modules()[module].path;
+    const bool is_dylib = path.ends_with(".dylib") && !path.starts_with("/usr/lib/");
+    if (!is_dylib && !profile_.modules()[module].is_program) return;
+    const std::string function = roles_.allocator_in(module);
     if (function.empty()) return;
-    collector_.add_note(
-        fmt::format("{} has an allocator linked in ({}), whose blocks are not in this profile. "
-                    "Link it as a shared library, or use the system's, to see them.",
-                    name_of(program), function));
+    collector_.add_note(fmt::format(
+        "{} has an allocator linked in ({}), whose blocks are not in this profile. {} to see them.", name_of(module),
+        function, roles_.is_mach_o(module) ? "Use the system's" : "Link it as a shared library, or use the system's,"));
   }
 
   // Every OCaml runtime calls malloc for large blocks as it starts, so it shows here.

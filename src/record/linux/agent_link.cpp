@@ -15,13 +15,15 @@ std::string path_for_others(const Descriptor& file) {
   return fmt::format("/proc/{}/fd/{}", std::filesystem::read_symlink("/proc/self").string(), file.get());
 }
 
+Descriptor make_ring_file() {
+  Descriptor file(memfd_create("dwell", MFD_CLOEXEC));
+  return file && fchmod(file.get(), 0600) == 0 ? std::move(file) : Descriptor();
+}
+
 }  // namespace
 
 AgentLink::AgentLink(const std::string& library, const wire::Settings& settings)
-    : ring_file_(memfd_create("dwell", MFD_CLOEXEC)) {
-  if (!ring_file_ || fchmod(ring_file_.get(), 0600) != 0 || ftruncate(ring_file_.get(), sizeof(wire::Ring)) != 0) {
-    fail_errno("cannot make {} MB of shared memory", sizeof(wire::Ring) >> 20);
-  }
+    : ring_file_(make_ring_file()), ring_(ring_file_, settings) {
   std::string library_path = library;
   // LD_PRELOAD has no way to quote these.
   if (library.find_first_of(" :$") != std::string::npos) {
@@ -32,16 +34,6 @@ AgentLink::AgentLink(const std::string& library, const wire::Settings& settings)
   const agent::AgentPaths paths = {library_path.c_str(), ring_path.c_str()};
   environment_.resize(agent::words_to_add_agent(environ, paths));
   agent::add_agent(environ, paths, environment_);
-
-  void* memory = mmap(nullptr, sizeof(wire::Ring), PROT_READ | PROT_WRITE, MAP_SHARED, ring_file_.get(), 0);
-  if (memory == MAP_FAILED) fail_errno("cannot map shared memory");
-  ring_ = static_cast<wire::Ring*>(memory);
-  ring_->settings = settings;
-}
-
-AgentLink::~AgentLink() {
-  ring_->closed = true;
-  munmap(ring_, sizeof(wire::Ring));
 }
 
 }  // namespace dwell

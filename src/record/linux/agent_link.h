@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/descriptor.h"
-#include "wire/ring.h"
+#include "record/shared_ring.h"
 
 namespace dwell {
 
@@ -13,18 +12,14 @@ namespace dwell {
 class AgentLink {
  public:
   AgentLink(const std::string& library, const wire::Settings& settings);
-  AgentLink(const AgentLink&) = delete;
-  AgentLink& operator=(const AgentLink&) = delete;
-  // Agents that outlive the recording stop sampling.
-  ~AgentLink();
 
-  wire::Ring& ring() { return *ring_; }
+  wire::Ring& ring() { return ring_.get(); }
   char* const* environment() const { return environment_.data(); }
 
  private:
   Descriptor ring_file_;
   Descriptor library_file_;
-  wire::Ring* ring_ = nullptr;
+  SharedRing ring_;
   std::vector<char*> environment_;
 };
 

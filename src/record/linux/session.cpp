@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "record/agent_feed.h"
 #include "record/clock.h"
+#include "record/descendants.h"
 #include "record/launch.h"
 #include "record/linux/agent_link.h"
 #include "record/linux/proc.h"
@@ -19,8 +20,6 @@ namespace {
 using wire::Entry;
 
 constexpr int64_t kDrainInterval = 20 * kMillisecond;
-// Descendants that outlive the program are followed until they have all been idle this long.
-constexpr int64_t kIdleLimit = kSecond;
 
 using Extensions = std::vector<std::unique_ptr<Extension>>;
 
@@ -70,7 +69,9 @@ class Session {
       recording.duration_ns = earlier_duration + now_ns() - started_ns;
     }
     feed_.pids().erase(child.pid());
-    if (follow_descendants()) recording.duration_ns = earlier_duration + now_ns() - started_ns;
+    const bool has_followed = follow_descendants(
+        context_.signals, [&] { return has_descendants(); }, [&] { return last_active_ns(); }, [&] { turn(0); });
+    if (has_followed) recording.duration_ns = earlier_duration + now_ns() - started_ns;
 
     feed_.close();
     if (outside_) outside_->close();
@@ -130,23 +131,6 @@ class Session {
     std::erase_if(feed_.pids(), [](int pid) { return !is_alive(pid); });
     if (outside_) outside_->step();
     return forking || !feed_.pids().empty() || (outside_ && outside_->has_threads());
-  }
-
-  // A program that daemonizes does its work after it has ended. Returns whether there was anything to follow.
-  bool follow_descendants() {
-    const int64_t ended_ns = now_ns();
-    bool followed = false;
-    bool told = false;
-    while (!context_.signals.was_asked_to_stop() && has_descendants() &&
-           now_ns() - std::max(ended_ns, last_active_ns()) < kIdleLimit) {
-      if (now_ns() - ended_ns > 2 * kIdleLimit && !std::exchange(told, true)) {
-        std::fputs("dwell: the program has ended, but its children are still working; Ctrl-C ends the recording\n",
-                   stderr);
-      }
-      turn(0);
-      followed = true;
-    }
-    return followed;
   }
 
   const SessionContext& context_;

@@ -26,6 +26,8 @@ struct DyldImage {
   uint64_t modified_at;
 };
 
+}  // namespace
+
 std::optional<unwind::MachImage> read_mach_image(const TaskMemory& memory, uint64_t address) {
   const auto header = memory.value_at<std::array<uint8_t, unwind::MachImage::kHeaderSize>>(address);
   if (!header) return std::nullopt;
@@ -35,8 +37,6 @@ std::optional<unwind::MachImage> read_mach_image(const TaskMemory& memory, uint6
   }
   return unwind::MachImage::parse({commands.data(), commands.size(), address});
 }
-
-}  // namespace
 
 void ImageList::refresh() {
   constexpr uint32_t kMostImages = 1 << 16;

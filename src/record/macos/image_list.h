@@ -4,6 +4,8 @@
 
 namespace dwell {
 
+std::optional<unwind::MachImage> read_mach_image(const TaskMemory& memory, uint64_t address);
+
 // The images in a task, by dyld's list of them. Each is read when an address first falls in it.
 class ImageList final : public unwind::CodeMap {
  public:

@@ -7,11 +7,14 @@
 #include <sstream>
 #include <utility>
 
+#include "agent/macos/entry/insertion.h"
 #include "agent/macos/entry/obstacle.h"
 #include "base/error.h"
 #include "base/subprocess.h"
 #include "record/macos/xnu.h"
 #include "record/support_file.h"
+
+extern char** environ;  // NOLINT(readability-redundant-declaration)
 
 namespace dwell {
 namespace {
@@ -50,11 +53,20 @@ std::optional<std::string> find_obstacle(const LaunchPlan& plan) {
 
 }  // namespace
 
-LaunchPlan plan_launch(const std::string& program, const std::vector<std::string>& command) {
-  LaunchPlan plan = {program, command, support_file("lib/dwell/libdwell_agent.dylib")};
+LaunchPlan plan_launch(const std::string& program, const std::vector<std::string>& command,
+                       const std::string& library) {
+  LaunchPlan plan = {program, command, support_file("lib/dwell/" + library)};
   bypass_env(plan);
   plan.obstacle = find_obstacle(plan);
   return plan;
+}
+
+Child launch_with_library(const LaunchPlan& plan, const std::string& mailbox, const SignalRelay& signals) {
+  const std::string library_variable = std::string(agent::kLibraryPrefix) + plan.library;
+  const std::string mailbox_variable = std::string(agent::kMailboxPrefix) + mailbox;
+  std::vector<char*> room(agent::room_to_insert(environ));
+  agent::insert({library_variable.c_str(), mailbox_variable.c_str()}, environ, room);
+  return {plan.program, plan.command, room.data(), signals};
 }
 
 }  // namespace dwell

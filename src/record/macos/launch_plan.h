@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "record/launch.h"
+
 namespace dwell {
 
 // How to start a command so that as much of it as possible can be sampled.
@@ -15,7 +17,10 @@ struct LaunchPlan {
   std::optional<std::string> obstacle;
 };
 
-// Throws Error if dwell's library is missing.
-LaunchPlan plan_launch(const std::string& program, const std::vector<std::string>& command);
+// `library` is a file in lib/dwell. Throws Error if it is missing.
+LaunchPlan plan_launch(const std::string& program, const std::vector<std::string>& command, const std::string& library);
+
+// For a plan with no obstacle. `mailbox` is the name by which the library is to reach the recorder.
+Child launch_with_library(const LaunchPlan& plan, const std::string& mailbox, const SignalRelay& signals);
 
 }  // namespace dwell

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "agent/macos/entry/insertion.h"
-#include "record/clock.h"
-#include "record/launch.h"
+#include "record/descendants.h"
+#include "record/macos/heap_session.h"
 #include "record/macos/launch_plan.h"
 #include "record/macos/sample_tool.h"
 #include "record/macos/task_finder.h"
@@ -20,7 +19,7 @@ class TaskSession {
   TaskSession(const SessionContext& context, std::unique_ptr<TaskFinder> finder)
       : context_(context),
         collector_(context.collector),
-        plan_(plan_launch(context.program, context.options.command)),
+        plan_(plan_launch(context.program, context.options.command, "libdwell_agent.dylib")),
         finder_(*finder),
         sampler_(std::move(finder), collector_, context.options) {}
 
@@ -42,7 +41,7 @@ class TaskSession {
       turn(child.pid());
       recording.duration_ns = now_ns() - origin_ns;
     }
-    follow_descendants();
+    sample_descendants();
     sampler_.close();
 
     recording.cpu_ns += std::max(child.cpu_ns(), sampler_.cpu_ns());
@@ -59,11 +58,7 @@ class TaskSession {
       if (!plan_.obstacle) plan_.obstacle = "macOS refuses dwell a port on which to hear from the program";
       return {plan_.program, plan_.command, environ, context_.signals};
     }
-    const std::string library_variable = std::string(agent::kLibraryPrefix) + plan_.library;
-    const std::string mailbox_variable = std::string(agent::kMailboxPrefix) + *mailbox;
-    std::vector<char*> room(agent::room_to_insert(environ));
-    agent::insert({library_variable.c_str(), mailbox_variable.c_str()}, environ, room);
-    return {plan_.program, plan_.command, room.data(), context_.signals};
+    return launch_with_library(plan_, *mailbox, context_.signals);
   }
 
   void turn(pid_t program) {
@@ -74,15 +69,12 @@ class TaskSession {
     collector_.flush();
   }
 
-  // A program that daemonizes does its work after it has ended.
-  void follow_descendants() {
+  void sample_descendants() {
     const int64_t ended_ns = now_ns();
     constexpr int64_t kTimeToAnnounce = 5 * kMillisecond;
-    const auto goes_on = [&] {
-      if (!sampler_.has_threads()) return now_ns() - ended_ns < kTimeToAnnounce;
-      return now_ns() - std::max(ended_ns, sampler_.last_active_ns()) < kSecond;
-    };
-    while (!context_.signals.was_asked_to_stop() && goes_on()) turn(0);
+    follow_descendants(
+        context_.signals, [&] { return sampler_.has_threads() || now_ns() - ended_ns < kTimeToAnnounce; },
+        [&] { return sampler_.last_active_ns(); }, [&] { turn(0); });
     collector_.profile().recording.duration_ns += std::max<int64_t>(0, sampler_.last_active_ns() - ended_ns);
   }
 
@@ -131,7 +123,8 @@ class TaskSession {
 
 int run_session(const SessionContext& context) {
   const std::string& mode = context.options.mode;
-  if (mode != "cpu" && mode != "wall") fail("--mode {} needs Linux; on macOS there are cpu and wall", mode);
+  if (mode == "alloc") return run_heap_session(context);
+  if (mode != "cpu" && mode != "wall") fail("--mode {} needs Linux; on macOS there are cpu, wall and alloc", mode);
   return TaskSession(context, std::make_unique<TaskFinder>()).run();
 }
 

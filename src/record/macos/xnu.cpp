@@ -66,6 +66,11 @@ Right task_for(int pid) {
   return task_for_pid(mach_task_self(), pid, &task) == KERN_SUCCESS ? Right(task) : Right();
 }
 
+Right own_task() {
+  const mach_port_t task = mach_task_self();
+  return mach_port_mod_refs(task, task, MACH_PORT_RIGHT_SEND, 1) == KERN_SUCCESS ? Right(task) : Right();
+}
+
 int pid_of(const Right& task) {
   int pid = 0;
   return pid_for_task(task.name(), &pid) == KERN_SUCCESS ? pid : 0;

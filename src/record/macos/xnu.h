@@ -86,6 +86,7 @@ struct ThreadRegisters {
 
 // Each of these gives false, 0 or nothing if its subject has ended, or if the kernel refuses.
 Right task_for(int pid);
+Right own_task();
 int pid_of(const Right& task);
 // An array of 32-bit names, each of which is a reference for the caller to put in a Right.
 Block list_threads(const Right& task);

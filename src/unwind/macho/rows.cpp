@@ -4,7 +4,7 @@
 #include "unwind/frame_scan.h"
 #include "unwind/frame_trace.h"
 #include "unwind/macho/compact_row.h"
-#include "unwind/macho/mach_code.h"
+#include "unwind/macho/mach_tables.h"
 #include "unwind/pattern.h"
 
 namespace dwell::unwind {
@@ -13,7 +13,7 @@ namespace {
 // Neither kind of table describes an epilogue in a Mach-O file, and compact ones leave out the prologue too.
 class MachFunction final : public PartlyKnownFunction {
  public:
-  MachFunction(const Architecture& architecture, const MachCode& file, uint64_t address)
+  MachFunction(const Architecture& architecture, const MachTables& file, uint64_t address)
       : PartlyKnownFunction(file.code().text, file.function_around(address)),
         architecture_(architecture),
         code_(file.code()),
@@ -56,7 +56,7 @@ Row stub_helper_row(const Architecture& architecture, uint64_t offset) {
 }
 
 // dyld's entry stub jumps to the function that calls main. What that has for a return address differs by version.
-bool starts_process(const Architecture& architecture, const MachCode& file, const Bytes& function) {
+bool starts_process(const Architecture& architecture, const MachTables& file, const Bytes& function) {
   uint64_t address = file.image().loader_start;
   if (function.contains(address)) return true;
   constexpr int kLongestStub = 8;
@@ -86,7 +86,7 @@ bool is_ordinary(const Architecture& architecture, const Row& row) {
 
 }  // namespace
 
-bool MachCode::find_row(const Architecture& architecture, Site site, Row& row) const {
+bool MachTables::find_row(const Architecture& architecture, Site site, Row& row) const {
   if (image_.stub_helper.contains(site.address)) {
     row = stub_helper_row(architecture, site.address - image_.stub_helper.address);
     return true;

@@ -14,6 +14,7 @@
   S(caml_exe_name)                    \
   S(caml_extern_sp)                   \
   S(caml_external_raise)              \
+  S(caml_get_domain_state)            \
   S(caml_global_data)                 \
   S(caml_interprete)                  \
   S(caml_leave_blocking_section_hook) \

@@ -1,5 +1,6 @@
 #include "mach/macos/kernel.h"
 
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -107,6 +108,7 @@ Name task_of(int pid) {
 }
 
 int pid_of(Name task) {
+  if (task == kOwnTask) return getpid();
   const Port* port = live_port(task, Port::kTask);
   return port != nullptr ? port->pid : 0;
 }
@@ -131,6 +133,8 @@ bool release(Name name) {
   books.rights.erase(found);
   return true;
 }
+
+void retain_own_task() { ++books.rights.try_emplace(kOwnTask, Port{Port::kTask}, 0).first->second.second; }
 
 Name suspend(Name task) {
   if (!setting("FAKE_SLOW").empty()) usleep(2000);
@@ -201,6 +205,20 @@ bool read_memory(Name task, Word address, Word size, void* destination) {
   const int pid = pid_of(task);
   return pid != 0 && read_process(pid, address, size, destination);
 }
+
+bool replace_code(Word target, Word size, Word source) {
+  auto* const place = reinterpret_cast<void*>(target);
+  if (is_refused("vm_remap")) return mprotect(place, size, PROT_NONE), false;
+  // The kernel kills such a process when it runs the page.
+  if ((signing_flags() & dwell::agent::kEnforcingFlag) != 0) raise(SIGKILL);
+  const std::string mapping = fmt::format("{:x}-{:x} r-xp", source, source + size);
+  if (proc_text("/proc/self/maps").find(mapping) == std::string::npos) report_misuse("pages that are not code");
+  void* const copy = mmap(nullptr, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::memcpy(copy, reinterpret_cast<void*>(source), size);
+  return mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, place) == place;
+}
+
+void pause_ms(unsigned ms) { usleep(1000 * ms); }
 
 void* new_block(Word size) {
   std::vector<char> bytes(size);

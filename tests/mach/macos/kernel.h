@@ -35,6 +35,7 @@ int tid_of(Name thread);
 // In a new block.
 Name* threads_of(Name task, unsigned& count);
 bool release(Name name);
+void retain_own_task();
 
 Name suspend(Name task);
 // False if the task has died, in which case the token remains.
@@ -44,6 +45,9 @@ bool thread_status(Name thread, Word& cpu_ns, bool& is_running, char* name);
 // rax rbx rcx rdx rdi rsi rbp rsp r8-r15 rip.
 bool thread_registers(Name thread, Word* values);
 bool read_memory(Name task, Word address, Word size, void* destination);
+// Puts a copy of some pages, which must be code, in the place of others. A refusal takes those away.
+bool replace_code(Word target, Word size, Word source);
+void pause_ms(unsigned ms);
 void* new_block(Word size);
 void free_block(Word address, Word size);
 

@@ -61,6 +61,7 @@ kern_return_t mach_port_deallocate(ipc_space_t, mach_port_name_t name) {
 }
 
 kern_return_t mach_port_mod_refs(ipc_space_t space, mach_port_name_t name, mach_port_right_t, mach_port_delta_t delta) {
+  if (name == fake::kOwnTask && delta == 1) return fake::retain_own_task(), KERN_SUCCESS;
   return delta == -1 ? mach_port_deallocate(space, name) : KERN_INVALID_VALUE;
 }
 
@@ -163,6 +164,17 @@ kern_return_t vm_read(vm_map_t task, vm_address_t address, vm_size_t size, vm_of
   if (!fake::is_refused(__func__) && fake::read_memory(task, address, size, block)) return KERN_SUCCESS;
   fake::free_block(*copy, size);
   return KERN_INVALID_ADDRESS;
+}
+
+kern_return_t vm_remap(vm_map_t, vm_address_t* target, vm_size_t size, vm_address_t, int flags, vm_map_t,
+                       vm_address_t source, boolean_t, vm_prot_t*, vm_prot_t*, vm_inherit_t inheritance) {
+  if (flags != (VM_FLAGS_FIXED | VM_FLAGS_OVERWRITE) || inheritance != VM_INHERIT_COPY) return KERN_INVALID_ARGUMENT;
+  return fake::replace_code(*target, size, source) ? KERN_SUCCESS : KERN_NO_SPACE;
+}
+
+kern_return_t thread_switch(mach_port_name_t, int option, mach_msg_timeout_t ms) {
+  if (option == SWITCH_OPTION_WAIT) fake::pause_ms(ms);
+  return KERN_SUCCESS;
 }
 
 kern_return_t vm_deallocate(vm_map_t, vm_address_t address, vm_size_t size) {

@@ -23,7 +23,7 @@ static FUNCTION heavy(int depth) {
 }
 
 static FUNCTION light(void) { spin("light", 300, step); }
-static FUNCTION late(void) { spin("late", 300, os->load_plugin()); }
+static FUNCTION late(void) { spin("late", 300, os->load_plugin("plugin")); }
 static FUNCTION worker(void) { spin("worker", 400, step); }
 static FUNCTION forked(void) { spin("forked", 300, step); }
 static FUNCTION replaced(void) { spin("replaced", 300, step); }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the stand-in for dyld gives a program, in place of binding its imports.
+// What the stand-in for dyld gives a program, beside its imports.
 
 typedef void Work(void);  // NOLINT(modernize-use-using)
 
@@ -23,5 +23,7 @@ struct System {
   int (*spawn)(int* pid, const char* path, const void*, const void*, char* const* arguments, char* const* environment);
   int (*wait)(int* status);
   void (*exit)(int status);
-  Work* (*load_plugin)(void);
+  Work* (*load_plugin)(const char* file);
+  void (*unload_plugin)(void);
+  int (*linked_main)(int count, char** arguments);
 };

@@ -1,5 +1,3 @@
-#include "agent/linux/bytecode/program.h"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -7,6 +5,7 @@
 #include <charconv>
 #include <climits>
 
+#include "agent/bytecode.h"
 #include "agent/linux/kernel.h"
 #include "agent/linux/process.h"
 #include "agent/linux/symbol_finder.h"
@@ -28,7 +27,6 @@ constinit bool has_interpreter = false;
 constinit ProgramFile own_file = {};
 constinit ProgramFile bytecode_file = {};
 constinit std::atomic<bool> is_path_searched = false;
-constinit std::atomic<bool> is_announced = false;
 
 // A bytecode file ends with this, and three digits.
 bool has_trailer(long fd, int64_t size) {
@@ -53,11 +51,9 @@ void examine(const char* path, ProgramFile& file) {
   kernel(SYS_close, fd);
 }
 
-// The runtime keeps the name that it has made of one that was on PATH.
-void look_on_path(const OCamlRuntime& runtime) {
-  const auto* name = reinterpret_cast<const char* const*>(
-      runtime.file_name_slot([](uint64_t address) { return *reinterpret_cast<const uint64_t*>(address); }));
-  if (name != nullptr && *name != nullptr && !is_path_searched.exchange(true)) examine(*name, bytecode_file);
+void look_on_path() {
+  const char* name = bytecode_file_name();
+  if (name != nullptr && !is_path_searched.exchange(true)) examine(name, bytecode_file);
 }
 
 // Spares other programs the search of their symbol table.
@@ -78,28 +74,13 @@ bool may_run_bytecode() {
 
 bool runs_bytecode() { return has_interpreter; }
 
-std::optional<unwind::LoadedBytecode> announced_bytecode() {
-  const OCamlRuntime& runtime = ocaml_runtime();
-  const unwind::Bytes code = {runtime.caml_start_code.as<const uint8_t*>(), runtime.caml_code_size.as<uint64_t>(),
-                              runtime.caml_start_code.as<uint64_t>()};
-  if (code.address == 0 || code.size == 0) return std::nullopt;
-  constexpr int32_t kPushReturnAddress = 31;
-  constexpr int32_t kStop = 143;
-  std::array<int32_t, 3> sample = {kPushReturnAddress, 0, kStop};
-  if (runtime.caml_thread_code) runtime.caml_thread_code.as<void(int32_t*, size_t)>()(sample.data(), sizeof sample);
-  const unwind::LoadedBytecode program = {code, sample[0], sample[2], runtime.has_domains()};
-  if (is_announced) return program;
-
-  // -output-complete-exe puts it among the program's data.
-  const bool is_embedded =
-      runtime.interpreter().address < code.address && code.address < runtime.caml_start_code.address;
-  if (!is_embedded && !bytecode_file.has_trailer) look_on_path(runtime);
+bool announce_bytecode(wire::MappingRecord record, bool is_embedded) {
+  if (!is_embedded && !bytecode_file.has_trailer) look_on_path();
   const ProgramFile& file = is_embedded || !bytecode_file.has_trailer ? own_file : bytecode_file;
-  wire::MappingRecord record = {process.serial, 0, code.address, code.end(), code.address, file.size, file.modified_ns};
-  record.is_program = record.is_bytecode = 1;
-  if (wire::send(*process.ring, record, {file.path.data(), file.path_size}) == 0) return std::nullopt;
-  is_announced = true;
-  return program;
+  record.process = process.serial;
+  record.file_size = file.size;
+  record.modified_ns = file.modified_ns;
+  return wire::send(*process.ring, record, {file.path.data(), file.path_size}) != 0;
 }
 
 }  // namespace dwell::agent

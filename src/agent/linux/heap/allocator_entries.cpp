@@ -3,17 +3,17 @@
 #include <array>
 #include <utility>
 
-#include "agent/linux/heap/blocks.h"
+#include "agent/heap/call_shape.h"
+#include "agent/linux/heap/own_sampler.h"
 
 namespace dwell::agent {
 namespace {
 
-// What a function does with its arguments.
-enum Shape : uint8_t { kOfSize, kOfCountAndSize, kOfAlignmentAndSize, kLikePosixMemalign, kResizes, kFrees };
+using enum CallShape;
 
 struct Signature {
   const char* name;
-  Shape shape;
+  CallShape shape;
   bool is_exported_by_agent = false;
 };
 
@@ -80,24 +80,7 @@ constinit std::array<AllocatorEntry, kAllocatorEntryCount> entry_table =
 template <size_t kIndex>
 void* stand_in(uint64_t first, uint64_t second, uint64_t third) {
   const auto call = [=] { return entry_table[kIndex].original(first, second, third); };
-  switch (kSignatures[kIndex].shape) {
-    case kOfSize:
-      return allocating(first, call);
-    case kOfCountAndSize:
-      return allocating(first * second, call);
-    case kOfAlignmentAndSize:
-      return allocating(second, call);
-    case kLikePosixMemalign:
-      return reinterpret_cast<void*>(static_cast<intptr_t>(allocating_into(reinterpret_cast<void**>(first), third, [&] {
-        return static_cast<int>(reinterpret_cast<intptr_t>(call()));
-      })));
-    case kResizes:
-      return reallocating(reinterpret_cast<void*>(first), second, call);
-    case kFrees:
-      break;
-  }
-  freeing(reinterpret_cast<void*>(first));
-  return call();
+  return watch_call<kSignatures[kIndex].shape>(byte_sampler, first, second, third, call);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "agent/linux/heap/overwrite.h"
+#include "agent/heap/host.h"
 #include "agent/linux/kernel.h"
 #include "unwind/x86_64/decoder.h"
 
@@ -109,7 +109,7 @@ bool Diversions::apply() {
     return false;
   return std::ranges::all_of(std::span(entrances_).first(count_), [](const Entrance& entrance) {
     const uint64_t jump = kNearJump | (entrance.slot - entrance.function - kNearJumpSize) << 8;
-    return overwrite(entrance.function, &jump, kNearJumpSize);
+    return host::overwrite(entrance.function, &jump, kNearJumpSize);
   });
 }
 

@@ -4,7 +4,8 @@
 
 #include <atomic>
 
-#include "agent/linux/heap/blocks.h"
+#include "agent/heap/blocks.h"
+#include "agent/linux/heap/own_sampler.h"
 #include "agent/linux/libc.h"
 #include "agent/linux/symbol_finder.h"
 
@@ -57,7 +58,7 @@ constinit Malloc self_contained_malloc = nullptr;
 }
 
 [[gnu::noinline]] void* watched_malloc(size_t size) {
-  return allocating(size, [=] { return next_malloc(size); });
+  return allocating(byte_sampler, size, [=] { return next_malloc(size); });
 }
 
 }  // namespace
@@ -75,11 +76,11 @@ DWELL_INTERPOSE void* malloc(size_t size) noexcept {
 DWELL_INTERPOSE void free(void* block) noexcept { next_free(freeing(block)); }
 
 DWELL_INTERPOSE void* calloc(size_t count, size_t size) noexcept {
-  return allocating(count * size, [=] { return next_calloc(count, size); });
+  return allocating(byte_sampler, count * size, [=] { return next_calloc(count, size); });
 }
 
 DWELL_INTERPOSE void* realloc(void* block, size_t size) noexcept {
-  return reallocating(block, size, [=] { return next_realloc(block, size); });
+  return reallocating(byte_sampler, block, size, [=] { return next_realloc(block, size); });
 }
 
 DWELL_INTERPOSE void* reallocarray(void* block, size_t count, size_t size) noexcept {
@@ -89,21 +90,21 @@ DWELL_INTERPOSE void* reallocarray(void* block, size_t count, size_t size) noexc
 }
 
 DWELL_INTERPOSE void* aligned_alloc(size_t alignment, size_t size) noexcept {
-  return allocating(size, [=] { return next_aligned_alloc(alignment, size); });
+  return allocating(byte_sampler, size, [=] { return next_aligned_alloc(alignment, size); });
 }
 
 DWELL_INTERPOSE void* memalign(size_t alignment, size_t size) noexcept {
-  return allocating(size, [=] { return next_memalign(alignment, size); });
+  return allocating(byte_sampler, size, [=] { return next_memalign(alignment, size); });
 }
 
 DWELL_INTERPOSE int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
-  return allocating_into(block, size, [=] { return next_posix_memalign(block, alignment, size); });
+  return allocating_into(byte_sampler, block, size, [=] { return next_posix_memalign(block, alignment, size); });
 }
 
 DWELL_INTERPOSE void* valloc(size_t size) noexcept {
-  return allocating(size, [=] { return next_valloc(size); });
+  return allocating(byte_sampler, size, [=] { return next_valloc(size); });
 }
 
 DWELL_INTERPOSE void* pvalloc(size_t size) noexcept {
-  return allocating(size, [=] { return next_pvalloc(size); });
+  return allocating(byte_sampler, size, [=] { return next_pvalloc(size); });
 }

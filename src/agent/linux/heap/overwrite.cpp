@@ -1,5 +1,3 @@
-#include "agent/linux/heap/overwrite.h"
-
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -7,6 +5,7 @@
 #include <cstring>
 #include <span>
 
+#include "agent/heap/host.h"
 #include "agent/linux/kernel.h"
 
 namespace dwell::agent {
@@ -36,7 +35,8 @@ int find_protection(dl_phdr_info* file, size_t /*size*/, void* raw_place) {
 
 }  // namespace
 
-bool overwrite(uint64_t address, const void* bytes, size_t size) {
+// Here it serves for any part of a loaded file, whatever the page's protection, which it puts back.
+bool host::overwrite(uint64_t address, const void* bytes, size_t size) {
   Place place = {address, getauxval(AT_PAGESZ)};
   if (dl_iterate_phdr(find_protection, &place) == PROT_NONE) return false;
   const uint64_t page = address & -place.page_size;
@@ -46,26 +46,6 @@ bool overwrite(uint64_t address, const void* bytes, size_t size) {
   __builtin___clear_cache(start, start + size);
   kernel(SYS_mprotect, page, address + size - page, place.protection);
   return true;
-}
-
-bool Detour::lay(uint64_t function, const void* target) {
-#if defined(__x86_64__)
-  jump_ = {{0xff, 0x25, 2, 0, 0, 0}, target};  // jmp *2(%rip)
-#else
-  jump_ = {{0x50, 0, 0, 0x58, 0, 0x02, 0x1f, 0xd6}, target};  // ldr x16, .+8; br x16
-#endif
-  std::memcpy(&original_, reinterpret_cast<const void*>(function), sizeof original_);
-  if (!overwrite(function, &jump_, sizeof jump_)) return false;
-  function_ = function;
-  return true;
-}
-
-void Detour::lift() const {
-  if (function_ != 0) overwrite(function_, &original_, sizeof original_);
-}
-
-void Detour::lay_again() const {
-  if (function_ != 0) overwrite(function_, &jump_, sizeof jump_);
 }
 
 }  // namespace dwell::agent

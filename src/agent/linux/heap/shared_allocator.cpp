@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "agent/heap/host.h"
 #include "agent/linux/heap/allocator_entries.h"
 #include "agent/linux/heap/other_allocators.h"
-#include "agent/linux/heap/overwrite.h"
 #include "agent/linux/symbol_finder.h"
 
 namespace dwell::agent {
@@ -13,7 +13,7 @@ void redefine(const Definition& definition, EntryFunction function) {
   Elf64_Sym symbol = *definition.symbol;
   symbol.st_value = reinterpret_cast<uint64_t>(function) - definition.file->l_addr;
   symbol.st_info = ELF64_ST_INFO(ELF64_ST_BIND(symbol.st_info), STT_FUNC);
-  overwrite(reinterpret_cast<uint64_t>(definition.symbol), &symbol, sizeof symbol);
+  host::overwrite(reinterpret_cast<uint64_t>(definition.symbol), &symbol, sizeof symbol);
 }
 
 void rebind(const link_map& file, std::span<const Elf64_Rela> relocations) {
@@ -23,7 +23,7 @@ void rebind(const link_map& file, std::span<const Elf64_Rela> relocations) {
     const EntryFunction bound = *reinterpret_cast<const EntryFunction*>(slot);
     const auto entry = std::ranges::find(allocator_entries(), bound, &AllocatorEntry::original);
     if (bound != nullptr && entry != allocator_entries().end())
-      overwrite(slot, static_cast<const void*>(&entry->stand_in), sizeof bound);
+      host::overwrite(slot, static_cast<const void*>(&entry->stand_in), sizeof bound);
   }
 }
 

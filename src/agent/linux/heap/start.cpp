@@ -1,6 +1,6 @@
-#include "agent/linux/heap/memprof.h"
+#include "agent/heap/memprof.h"
+#include "agent/heap/reporting.h"
 #include "agent/linux/heap/other_allocators.h"
-#include "agent/linux/heap/reporting.h"
 #include "agent/linux/process.h"
 
 namespace dwell::agent {

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "agent/ocaml_runtime.h"
