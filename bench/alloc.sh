@@ -3,7 +3,7 @@
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
 if [[ $(uname -s) != Linux ]]; then
-  echo "skipped, as --mode alloc needs Linux"
+  echo "skipped, as heaptrack needs Linux"
   exit
 fi
 

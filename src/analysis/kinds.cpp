@@ -45,7 +45,9 @@ bool is_standard_library(const Function& function, std::string_view file) {
 }
 
 bool is_system_startup(std::string_view name, const Module& module) {
-  const Words names = {"_start", "start_thread", "thread_start", "_pthread_start", "_pthread_body"};
+  // The last two begin and end an OCaml domain.
+  const Words names = {"_start",        "start_thread",       "thread_start",    "_pthread_start",
+                       "_pthread_body", "domain_thread_func", "domain_terminate"};
   const Words library_names = {"start", "clone", "clone3", "__clone", "__clone3"};
   return std::ranges::count(names, name) != 0 ||
          (std::ranges::count(library_names, name) != 0 && is_system_library(module)) ||

@@ -79,6 +79,10 @@ void print_warning(Screen& screen, std::string_view sentence) {
 void print_heading(Screen& screen, const Profile& profile, const std::string& path) {
   screen.line(elide_end(printable(profile_title(profile, path)), screen.width()), Style::kBold);
   if (whole_cost(profile).weight != 0) screen.paragraph(printable(describe_measurement(profile)));
+  print_caveats(screen, profile);
+}
+
+void print_caveats(Screen& screen, const Profile& profile) {
   const auto [warnings, small_losses] = sorted_caveats(profile);
   for (const std::string& sentence : warnings) print_warning(screen, sentence);
   if (!small_losses.empty()) screen.paragraph(fmt::format("{}", fmt::join(small_losses, " ")), Style::kDim);

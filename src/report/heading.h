@@ -20,5 +20,7 @@ std::string describe_measurement(const Profile& profile);
 void print_heading(Screen& screen, const Profile& profile, const std::string& path);
 
 void print_warning(Screen& screen, std::string_view sentence);
+// Warnings, then the small losses, dimmed.
+void print_caveats(Screen& screen, const Profile& profile);
 
 }  // namespace dwell

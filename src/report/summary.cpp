@@ -49,7 +49,10 @@ void print_other_metrics(const View& view) {
     if (index == view.profile.metric) continue;
     const Metric& metric = view.profile.metrics[index];
     const Cost whole = whole_cost(view.profile, {.metric = index});
-    others += fmt::format("{}{} {}", others.empty() ? "" : ", ", format_amount(whole.weight, metric.unit), metric.name);
+    if (whole.weight == 0) continue;
+    const std::string amount = format_amount(whole.weight, metric.unit);
+    others += others.empty() ? "" : ", ";
+    others += metric.name == "bytes" ? fmt::format("bytes ({})", amount) : fmt::format("{} {}", amount, metric.name);
   }
   if (!others.empty()) view.screen.paragraph(printable("Also, by --metric: " + others), Style::kDim);
 }

@@ -33,6 +33,10 @@ TEST(SourceFile, FindsTheCopyThatDuneCompiled) {
   sandbox.check("mkdir -p _build/default/lib && echo compiled > _build/default/lib/a.ml");
   const Module program = {.path = sandbox.path("_build/default/bin/main.exe")};
   EXPECT_THAT(source_at("/workspace_root/lib/a.ml", {}, program).lines, ElementsAre("compiled"));
+  sandbox.check("mkdir lib && echo edited > lib/a.ml");
+  const SourceFile source = source_at("/workspace_root/lib/a.ml", {}, program);
+  EXPECT_THAT(source.lines, ElementsAre("compiled"));
+  EXPECT_EQ(source.path, sandbox.path("lib/a.ml"));
 }
 
 TEST(SourceFile, KnowsOneThatEndsTooSoon) {

@@ -11,7 +11,6 @@
 #include "report/annotate/instructions.h"
 #include "report/annotate/listing.h"
 #include "report/annotate/source_file.h"
-#include "report/caveats.h"
 #include "report/heading.h"
 #include "report/numbers.h"
 
@@ -28,7 +27,7 @@ void print_function_heading(Screen& screen, const Profile& profile, FunctionId i
   screen.line(shorten_name(printable(profile.functions()[id].name), screen.width()), Style::kBold);
   screen.paragraph(fmt::format("Self {}, total {}{}", describe_part(cost.self), describe_part(cost.total),
                                cost.calls ? ", " + format_counted(*cost.calls, "call") : ""));
-  for (const std::string& sentence : caveats(profile)) print_warning(screen, sentence);
+  print_caveats(screen, profile);
 }
 
 void print_source_file(Screen& screen, const Profile& profile, const Function& function, const SourceFile& source,

@@ -39,6 +39,15 @@ std::vector<std::string> source_candidates(const Profile& profile, const Locatio
   return candidates;
 }
 
+// An edit to dune's copy would be lost, so the user is shown the file that it was made from.
+std::string path_to_edit(const std::string& path) {
+  const size_t build = path.rfind("/_build/");
+  const size_t inside = build == std::string::npos ? build : path.find('/', build + 8);
+  if (inside == std::string::npos) return path;
+  const std::string original = path.substr(0, build) + path.substr(inside);
+  return stamp_of(original) ? original : path;
+}
+
 // A time by which the module had been built, or 0.
 int64_t built_by_ns(const Profile& profile, const Module& module) {
   if (module.modified_ns != 0) return module.modified_ns;
@@ -69,7 +78,7 @@ SourceFile load_source(const Profile& profile, const Location& place, const std:
     // Reading a pipe or a device might never end.
     std::error_code unreadable;
     if (!stamp || !std::filesystem::is_regular_file(path, unreadable)) continue;
-    SourceFile source = {place.file, path};
+    SourceFile source = {place.file, path_to_edit(path)};
     try {
       source.lines = read_source_lines(path, stamp->size);
     } catch (const Error& error) {

@@ -58,6 +58,9 @@ void print_diff_text(const DiffReport& report, const Terminal& terminal, Output&
   if (report.changes(true).second + report.changes(false).second == 0) {
     screen.paragraph(diff.whole.margin == 0 ? "No function's self cost changed."
                                             : "No function's self cost changed by more than sampling noise.");
+    if (diff.whole.margin != 0 && !diff.whole.beyond_noise) {
+      screen.paragraph("To see a smaller change, record both with --repeat.", Style::kDim);
+    }
   }
   if (!report.fail_above) return;
   screen.line();

@@ -19,9 +19,10 @@ std::vector<uint32_t> costliest_first(const std::vector<TaskCost>& costs) {
   return ids;
 }
 
-bool is_listed(const Process& process, const TaskCost& cost) {
-  return cost.cost.weight != 0 || process.pid != 0 || !process.name.empty();
-}
+// Time that no process is known to have used, such as [unsampled], is in an entry that is no process.
+bool is_process(const Process& process) { return process.pid != 0 || !process.name.empty(); }
+
+bool is_listed(const Process& process, const TaskCost& cost) { return cost.cost.weight != 0 || is_process(process); }
 
 std::string task_name(const std::string& name) { return name.empty() ? "[unknown]" : printable(name); }
 
@@ -32,7 +33,7 @@ void print_sums(const View& view, const std::vector<TaskCost>& costs, std::strin
     if (!is_listed(view.profile.processes[id], costs[id])) continue;
     auto& [cost, count] = sums[view.profile.processes[id].*label];
     cost += costs[id].cost;
-    ++count;
+    count += is_process(view.profile.processes[id]) ? 1 : 0;
     ++listed;
   }
   if (sums.size() == 1 || sums.size() == listed) return;
@@ -43,7 +44,7 @@ void print_sums(const View& view, const std::vector<TaskCost>& costs, std::strin
     table.add_row({Cells::share(sum.first, view.whole, Style::kBold),
                    Cells::margin(sum.first, view.whole),
                    view.cells.amount(sum.first.weight),
-                   {format_count(sum.second)},
+                   {sum.second == 0 ? "" : format_count(sum.second)},
                    {task_name(name)}});
   }
   table.print(view.screen);
