@@ -31,6 +31,16 @@ jobs:
       - uses: actions/checkout@v4
       - run: env -u CI ./dev test
 
+  sanitizers:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    container:
+      image: debian:12
+      options: --init --cap-add SYS_PTRACE --security-opt seccomp=unconfined
+    steps:
+      - uses: actions/checkout@v4
+      - run: env -u CI ./dev sanitize
+
   formula:
     runs-on: macos-15
     timeout-minutes: 60

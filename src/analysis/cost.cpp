@@ -12,8 +12,9 @@ Cost whole_cost(const Profile& profile, const Selection& selection) {
 }
 
 Cost portion(const Cost& whole, int64_t weight) {
-  if (weight >= whole.weight) return {weight, whole.samples, whole.variance};
+  if (weight < 0) return {};
   const double fraction = share({weight}, whole);
+  if (weight >= whole.weight || fraction >= 1) return {weight, whole.samples, whole.variance};
   return {weight, static_cast<uint64_t>(fraction * whole.samples), fraction * whole.variance};
 }
 

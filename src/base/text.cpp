@@ -1,6 +1,7 @@
 #include "base/text.h"
 
-#include <fmt/core.h>
+// Clang and GCC mangle one of fmt 9's templates differently, so it must come from the header, not the library.
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include <algorithm>
