@@ -72,6 +72,8 @@ void DwarfEntries::walk(llvm::DWARFUnit& unit, Visitor visit) {
   DwarfEntry current{&unit};
   uint64_t offset = unit.getOffset() + unit.getHeaderSize();
   while (offset < end && current.entry.extractFast(unit, &offset, data, end, 0)) {
+    // A length that lies can wrap the offset round, and the walk would never end.
+    if (offset <= current.entry.getOffset()) break;
     if (current.entry.getAbbreviationDeclarationPtr() == nullptr) {
       if (open.size() <= 2) break;
       if (open.back() != open[open.size() - 2]) scopes[open.back()].end = offset;
