@@ -7,7 +7,7 @@ PATH=$root/build/bin:$PATH
 # shellcheck disable=SC2034 # The benchmarks use it.
 rounds=${ROUNDS:-5}
 work=$(mktemp -d)
-[[ -n ${KEEP:-} ]] || trap 'rm -rf "$work"' EXIT
+trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 # sized FULL SMALL: the first, or with SMALL=1 the second, which is only enough to show that a benchmark runs.

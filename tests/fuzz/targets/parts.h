@@ -30,6 +30,8 @@ void try_names(const Trial& trial);
 void try_cfi(const Trial& trial);
 void try_compact_unwind(const Trial& trial);
 void try_instructions(const Trial& trial);
+// Scans the stack of OCaml's interpreter.
+void try_bytecode_stack(const Trial& trial);
 
 // Takes a list of things that a profiled program does to the memory that it shares with the recorder.
 void try_ring(const Trial& trial);

@@ -78,6 +78,9 @@ void add_profile_seeds(const test::Sandbox& seeds) {
 void make_seeds(const std::string& folder) {
   const test::Sandbox seeds;
   add_profile_seeds(seeds);
+  std::string memory(128, '\0');
+  for (size_t word = 0; word < 60; ++word) memory[2 * word] = static_cast<char>(word % 3 == 0 ? 4 * word : 1);
+  seeds.write("bytecode_stack/frames", memory);
   int number = 0;
   for (const std::string& seed : ring_seeds()) seeds.write(fmt::format("ring/{}", ++number), seed);
   seeds.check(fmt::format("{0}\nmkdir -p {1} && cp -R -- * {1}", shell_quoted(test::source_path("tests/fuzz/seeds.sh")),

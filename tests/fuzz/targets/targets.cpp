@@ -34,6 +34,7 @@ constexpr std::array kTargets = {
     Target{"cfi", try_cfi, true},
     Target{"compact_unwind", try_compact_unwind, true},
     Target{"instructions", try_instructions},
+    Target{"bytecode_stack", try_bytecode_stack, true},
     Target{"ring", try_ring},
 };
 
