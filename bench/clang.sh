@@ -2,7 +2,7 @@
 # A clang++ compile: the time from its end to a table of names, and the size of the file.
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
-printf '#include <regex>\nbool f(const char* s) { return std::regex_match(s, std::regex(s)); }\n' >big.cpp
+write_big_cpp
 compile=(bash -c "clang++ -O2 -c big.cpp; $mark_end")
 
 for ((round = 0; round < rounds; round++)); do

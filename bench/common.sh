@@ -21,6 +21,11 @@ build_workload() {
   $compiler -O2 -g -pthread -DTRUTH_FILE='"truth"' "$root/tests/programs/record/$source" -o "${source%.*}" "$@"
 }
 
+# A file that keeps clang++ busy for some seconds.
+write_big_cpp() {
+  printf '#include <regex>\nbool f(const char* s) { return std::regex_match(s, std::regex(s)); }\n' >big.cpp
+}
+
 # note NAME VALUE: one round's measurement.
 note() { echo "$2" >>"$1.values"; }
 

@@ -7,7 +7,7 @@ formats="folded pprof callgrind speedscope firefox"
 
 # Each of these makes the file $2 at size $1. The first takes tenths of a second.
 make_long() {
-  printf '#include <regex>\nbool f(const char* s) { return std::regex_match(s, std::regex(s)); }\n' >big.cpp
+  write_big_cpp
   dwell -q -o "$2" --rate 10000 -- bash -c "timeout ${1}e-1 bash -c 'while :; do clang++ -O2 -c big.cpp; done'
     awk '/VmHWM/ { printf \"%.0f\", \$2 / 1024 }' /proc/\$PPID/status > $2.recorder"
 }

@@ -24,7 +24,6 @@ void Input::Release::operator()(gzFile_s* file) const { gzclose(file); }
 
 Input::Input(Descriptor file) : file_(gzdopen(fcntl(file.get(), F_DUPFD_CLOEXEC, 0), "rb")) {
   if (!file_) fail_errno("cannot read it");
-  if (struct stat status = {}; fstat(file.get(), &status) == 0) file_size_ = status.st_size;
   gzbuffer(file_.get(), kReadSize / 2);
   if (struct stat status = {}; fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode)) file_size_ = status.st_size;
 }
